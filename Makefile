@@ -1,0 +1,64 @@
+# Builds build/klamm. `make help` lists the targets.
+
+BUILD ?= build
+TOOLS ?= build/tools
+KLAMM := $(BUILD)/klamm
+
+PKG_CONFIG ?= pkg-config
+PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+	-Wundef -Wwrite-strings -Wno-missing-field-initializers
+INCLUDES = -D_GNU_SOURCE -I. -I$(BUILD)/generated $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+COMPILE = $(CC) -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(SANITIZE) $(CFLAGS)
+LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS)
+LIBRARIES = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpthread -lm
+
+# `make V=1` prints whole commands.
+quiet = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$@';)
+sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+# Sets GENERATED_HEADERS and GENERATED_SOURCES, and the rules that make them.
+-include protocol/generator/generator.mk
+
+SOURCES := $(filter-out protocol/generator/% cli/main.c, \
+	$(call sources_in,base protocol config storage broker web cli))
+ARCHIVE := $(BUILD)/libklamm.a
+
+.PHONY: all run deps clean help
+all: $(KLAMM) ## Build build/klamm
+
+run: $(KLAMM) ## Build and start a broker; pass options in ARGS
+	$(KLAMM) serve $(ARGS)
+
+deps: ## Install the packages that building and testing need
+	@scripts/install-packages build
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+$(KLAMM): $(call objects_of,cli/main.c) $(ARCHIVE)
+	$(call quiet,LINK)$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(ARCHIVE): $(call objects_of,$(SOURCES) $(GENERATED_SOURCES))
+	$(call quiet,AR)rm -f $@ && $(AR) qcsT $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(call quiet,CC)$(COMPILE) -MMD -MP -c -o $@ $<
+
+include tests/tests.mk
+-include tests/conformance/conformance.mk
+-include tests/conformance/clients/clients.mk
+-include bench/bench.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,96 @@
+/* base/platform.c: Linux's fast paths, and what other systems do instead. */
+#include "base/platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+
+static ssize_t or_errno(ssize_t result)
+{
+    return result < 0 ? -errno : result;
+}
+
+#ifdef __linux__
+
+#include <sys/sendfile.h>
+
+ssize_t platform_sendfile(int socket, int file, int64_t position, size_t size)
+{
+    off_t from = position;
+    return or_errno(sendfile(socket, file, &from, size));
+}
+
+ssize_t platform_send(int socket, const struct iovec *pieces, int count, bool more)
+{
+    struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = (size_t)count};
+    return or_errno(sendmsg(socket, &message, MSG_NOSIGNAL | (more ? MSG_MORE : 0)));
+}
+
+int platform_accept(int listener)
+{
+    return (int)or_errno(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
+}
+
+void platform_tune_loopback(int socket)
+{
+    /* BBR paces even loopback, and cuts the rate of large replies to a fifth. */
+    (void)setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", sizeof "reno" - 1);
+}
+
+int platform_reserve(int file, int64_t position, int64_t size)
+{
+    return (int)or_errno(fallocate(file, FALLOC_FL_KEEP_SIZE, position, size));
+}
+
+int platform_sync_data(int file)
+{
+    return (int)or_errno(fdatasync(file));
+}
+
+#else
+
+ssize_t platform_sendfile(int socket, int file, int64_t position, size_t size)
+{
+    char copy[64 * 1024];
+    ssize_t got = or_errno(pread(file, copy, MIN(size, sizeof copy), position));
+    return got <= 0 ? got : or_errno(write(socket, copy, (size_t)got));
+}
+
+ssize_t platform_send(int socket, const struct iovec *pieces, int count, bool more)
+{
+    (void)more;
+    return or_errno(writev(socket, pieces, count));
+}
+
+int platform_accept(int listener)
+{
+    int socket = (int)or_errno(accept(listener, NULL, NULL));
+    if (socket >= 0) {
+        fcntl(socket, F_SETFD, FD_CLOEXEC);
+        fcntl(socket, F_SETFL, O_NONBLOCK);
+    }
+    return socket;
+}
+
+void platform_tune_loopback(int socket)
+{
+    (void)socket;
+}
+
+int platform_reserve(int file, int64_t position, int64_t size)
+{
+    (void)file, (void)position, (void)size;
+    return -EOPNOTSUPP;
+}
+
+int platform_sync_data(int file)
+{
+    return (int)or_errno(fsync(file));
+}
+
+#endif
