@@ -1,0 +1,30 @@
+/* broker/broker.h: a broker without its sockets: everything that a request handler can reach. */
+#ifndef BROKER_BROKER_H
+#define BROKER_BROKER_H
+
+#include "base/error.h"
+#include "base/runtime.h"
+#include "broker/cluster/node.h"
+#include "config/broker_config.h"
+
+struct fs;
+
+struct broker {
+    struct runtime *runtime;
+    struct fs *fs;
+    /* The effective settings. Dynamic ones change in place, so read them when they are needed. */
+    struct broker_config *config;
+    struct nodes nodes;
+    struct store *store;
+    struct fetch_sessions *fetch_sessions;
+};
+
+/* Opens the data directory that `config` names. The broker borrows all three arguments. */
+int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *config,
+                struct broker **broker, struct error *error);
+
+/* Answers every parked request, then syncs and closes the data directory. The broker is gone
+ * even on failure, which means that the next start will recover as after a crash. */
+int broker_close(struct broker *broker, struct error *error);
+
+#endif
