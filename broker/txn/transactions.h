@@ -1,0 +1,34 @@
+/* broker/txn/transactions.h: the transaction coordinator, as the rest of the broker sees it. */
+#ifndef BROKER_TXN_TRANSACTIONS_H
+#define BROKER_TXN_TRANSACTIONS_H
+
+#include "broker/coordinator/coordinator.h"
+
+struct transactions;
+
+struct transactions *transactions_new(struct broker *broker);
+void transactions_free(struct transactions *transactions);
+
+struct coordinator *transactions_coordinator(struct transactions *transactions);
+
+/* What a request's version asks of the coordinator before a transactional write. */
+enum admission {
+    ADMISSION_VERIFY,           /* Produce up to v10, TxnOffsetCommit up to v3. */
+    ADMISSION_VERIFY_ABORTABLE, /* Produce v11, TxnOffsetCommit v4. */
+    ADMISSION_ADD,              /* Transactions v2: the write itself adds the partition. */
+};
+
+/* Makes sure that `partition` belongs to the producer's open transaction. Call it before staging
+ * the write: it may itself write to the coordinator's log, which commits whatever is staged.
+ *
+ * Refusals are worded as Produce and TxnOffsetCommit report them: KAFKA_INVALID_TXN_STATE or
+ * KAFKA_TRANSACTION_ABORTABLE for a partition that was not added, KAFKA_INVALID_PRODUCER_EPOCH,
+ * KAFKA_INVALID_PRODUCER_ID_MAPPING, KAFKA_INVALID_REQUEST without a transactional id, and, while
+ * the coordinator is away or busy, an error that the client will retry: for an internal topic
+ * KAFKA_COORDINATOR_NOT_AVAILABLE, for any other KAFKA_NOT_ENOUGH_REPLICAS, or with ADMISSION_ADD
+ * KAFKA_CONCURRENT_TRANSACTIONS. */
+enum kafka_error transactions_admit(struct transactions *transactions, struct str transactional_id,
+                                    int64_t producer_id, int16_t producer_epoch,
+                                    struct partition *partition, enum admission admission);
+
+#endif
