@@ -28,7 +28,7 @@ struct codecs {
     struct ZSTD_DCtx_s *zstd_reader;
     struct ZSTD_CCtx_s *zstd_writer;
     struct buffer plain;  /* What was last decompressed. */
-    struct buffer packed; /* Where a builder compresses to. */
+    struct buffer packed; /* Where codecs_compress_tail works. */
 };
 
 /* Frees everything and leaves it zeroed. */
@@ -46,6 +46,11 @@ const char *codec_name(enum codec codec);
 void codecs_compress(struct codecs *codecs, struct compression compression, struct bytes plain,
                      struct buffer *out);
 
+/* Replaces the bytes of `buffer` from `start` on with their compressed form. With CODEC_NONE it
+ * does nothing, and `codecs` may be NULL. */
+void codecs_compress_tail(struct codecs *codecs, struct compression compression,
+                          struct buffer *buffer, size_t start);
+
 /* `plain` is valid until the next decompression or trim; with CODEC_NONE it is `packed` itself and
  * there is no limit. Memory grows with the bytes that really come out, never past the limit.
  *
@@ -54,5 +59,9 @@ void codecs_compress(struct codecs *codecs, struct compression compression, stru
  *   -EMSGSIZE  it holds more than `limit_bytes`. */
 int codecs_decompress(struct codecs *codecs, enum codec codec, struct bytes packed,
                       size_t limit_bytes, struct bytes *plain, struct error *error);
+
+/* Rewrites the checksum of an lz4 frame's header, and ignores a frame too short to have one.
+ * Format 0 messages carry a `broken` checksum, which wrongly covers the frame's magic number. */
+void codec_lz4_set_header_checksum(uint8_t *frame, size_t size, bool broken);
 
 #endif
