@@ -17,7 +17,7 @@ struct node {
     int32_t id;
     struct str rack; /* May be null. */
     enum node_state state;
-    uint16_t *ports; /* One for each listener of the configuration, set once they are bound. */
+    uint16_t ports[CONFIG_MAX_LISTENERS]; /* For each listener, once it is bound. */
 };
 
 /* Ids are consecutive. */

@@ -32,6 +32,7 @@ struct partition {
     struct node *leader; /* NULL while the partition is offline. */
     int32_t leader_epoch;
     VEC(struct replica) replicas; /* In order of preference. */
+    int16_t missing_replicas;     /* Asked for, but there were no brokers for them. */
     int64_t high_watermark;       /* Valid once the partition is loaded. */
     bool is_loaded;
 

@@ -19,8 +19,6 @@ struct topic {
     struct str name; /* Terminated. */
     struct uuid id;
     bool is_internal;
-    /* As it was asked for, which may be more replicas than there are brokers. */
-    int16_t replication_factor;
     struct settings settings;   /* What the topic sets itself. */
     struct topic_config config; /* What is in effect. */
     VEC(struct partition *) partitions;
@@ -62,6 +60,9 @@ static inline struct partition *topic_partition(const struct topic *topic, int32
     bool exists = topic != NULL && index >= 0 && (size_t)index < topic->partitions.count;
     return exists ? topic->partitions.items[index] : NULL;
 }
+
+/* That of the first partition as it was asked for, so perhaps more than there are brokers. */
+int32_t topic_replication_factor(const struct topic *topic);
 
 /* NULL if `name` may name a topic, else what is wrong with it. */
 const char *topic_name_problem(struct str name);
