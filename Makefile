@@ -60,5 +60,7 @@ include tests/tests.mk
 -include tests/conformance/conformance.mk
 -include tests/conformance/clients/clients.mk
 -include bench/bench.mk
+-include config/config.mk
+include scripts/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -52,6 +52,11 @@ int platform_sync_data(int file)
     return (int)or_errno(fdatasync(file));
 }
 
+int platform_sync_file_system(int file)
+{
+    return (int)or_errno(syncfs(file));
+}
+
 #else
 
 ssize_t platform_sendfile(int socket, int file, int64_t position, size_t size)
@@ -91,6 +96,12 @@ int platform_reserve(int file, int64_t position, int64_t size)
 int platform_sync_data(int file)
 {
     return (int)or_errno(fsync(file));
+}
+
+int platform_sync_file_system(int file)
+{
+    (void)file;
+    return -EOPNOTSUPP;
 }
 
 #endif

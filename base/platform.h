@@ -28,4 +28,7 @@ int platform_reserve(int file, int64_t position, int64_t size);
 /* Makes a file's data durable, and of its metadata only what is needed to read the data. */
 int platform_sync_data(int file);
 
+/* Makes the whole file system that holds `file` durable. -EOPNOTSUPP where that cannot be done. */
+int platform_sync_file_system(int file);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/runtime.h"
 #include "broker/cluster/node.h"
 #include "config/broker_config.h"
+#include "protocol/records/compression.h"
 
 struct fs;
 
@@ -14,6 +15,7 @@ struct broker {
     struct fs *fs;
     /* The effective settings. Dynamic ones change in place, so read them when they are needed. */
     struct broker_config *config;
+    struct codecs codecs; /* For the loop thread. */
     struct nodes nodes;
     struct store *store;
     struct fetch_sessions *fetch_sessions;

@@ -4,10 +4,8 @@
 
 #include "broker/request.h"
 
-struct api_schema;
-
-struct api {
-    const struct api_schema *schema;
+struct served_api {
+    const struct api *schema;
     int16_t old_version; /* The lowest, where versions from before Kafka 4 are served. */
     int16_t min_version;
     int16_t max_version;
@@ -16,12 +14,12 @@ struct api {
 };
 
 /* NULL if the API is not served. */
-const struct api *api_find(int16_t key);
+const struct served_api *api_find(int16_t key);
 
 /* Walks the served APIs in order of key: start with NULL, end at NULL. */
-const struct api *api_next(const struct api *previous);
+const struct served_api *api_next(const struct served_api *previous);
 
-int16_t api_min_version(const struct api *api, const struct broker_config *config);
+int16_t api_min_version(const struct served_api *api, const struct broker_config *config);
 
 /* Runs a request whose `api`, `version` and `req` are set. Its `on_complete` is called exactly
  * once, possibly before this returns. A Produce only stages its batches: follow the last of a

@@ -8,9 +8,10 @@
 
 #include "base/arena.h"
 #include "broker/broker.h"
-#include "protocol/errors.h"
+#include "protocol/message.h"
 
 struct log;
+struct log_range;
 
 struct origin {
     struct node *node;      /* The broker that the client addressed. */
@@ -31,7 +32,7 @@ struct request {
     struct broker *broker;
     struct origin origin;
     struct arena *arena;
-    const struct api *api;
+    const struct served_api *api;
     int16_t version;
     int32_t correlation_id;
     struct str client_id; /* Empty if the client sent none. */
@@ -48,7 +49,7 @@ struct request {
     struct list link; /* For the sender. */
 
     int32_t holds;
-    struct segment_hold *segments;
+    struct held_range *ranges;
 };
 
 /* For senders. The origin's text is copied. */
@@ -73,6 +74,10 @@ void request_hang_up(struct request *request, const char *format, ...) PRINTF_LI
 
 /* Holds the request until all that is in `log` now is on disk. A failure overwrites `*error`. */
 void request_await_sync(struct request *request, struct log *log, enum kafka_error *error);
+
+/* Takes over `range`, and returns it as the value of a response's field. Its `file` is a
+ * `struct log_range *`, which the sender may in turn take over. */
+struct records request_attach_range(struct request *request, struct log_range *range);
 
 struct endpoint {
     struct str host;

@@ -21,7 +21,7 @@ struct ack {
     bool is_syncing;
     enum kafka_error result;
     struct partition_watcher watcher;
-    struct log_sync_waiter sync;
+    struct log_waiter sync;
     struct timer timer;
 };
 

@@ -16,14 +16,12 @@
 struct test_broker {
     struct simulation simulation;
     struct memfs *disk;
-    struct broker_config config;
+    struct broker_config *config;
     struct broker *broker;
     struct arena arena;   /* For building requests, too. */
     int32_t node_id;      /* Where requests go; the first node at the start. */
     struct str client_id; /* "test" at the start. */
     struct list calls;
-    const char *profile;
-    const char **settings;
 };
 
 /* A request in progress. */
