@@ -1,0 +1,41 @@
+/* broker/group/commit.h: storing offsets, for OffsetCommit and TxnOffsetCommit. */
+#ifndef BROKER_GROUP_COMMIT_H
+#define BROKER_GROUP_COMMIT_H
+
+#include "broker/group/group.h"
+
+struct commit_entry {
+    const struct topic *topic;
+    int32_t index; /* Of a partition that exists. */
+    int32_t leader_epoch;
+    int64_t offset;
+    int64_t time_ms; /* -1 for now. */
+    struct str metadata;
+    enum kafka_error *error; /* Its place in the response. */
+};
+
+struct commit {
+    struct str group_id;
+    struct str member_id;
+    struct str instance_id; /* May be null. */
+    int32_t generation;     /* Or the member epoch; negative from an outsider. */
+    /* The request's version has KAFKA_GROUP_ID_NOT_FOUND and KAFKA_STALE_MEMBER_EPOCH. */
+    bool knows_member_epochs;
+    int64_t retention_ms; /* -1 for the broker's. */
+
+    bool is_transactional;
+    int64_t producer_id;
+    int16_t producer_epoch;
+
+    struct commit_entry *entries;
+    int32_t count;
+};
+
+/* Checks that the committer may speak for the group, writes the offsets, sets each entry's error,
+ * and holds the request until the write is committed. */
+void commit_run(struct request *request, struct group_shard *home, const struct commit *commit);
+
+/* Sets each entry's error. */
+void commit_refuse(const struct commit *commit, enum kafka_error error);
+
+#endif
