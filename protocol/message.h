@@ -88,7 +88,10 @@ struct struct_layout {
     uint8_t field_count;
 };
 
-enum { MESSAGE_UNTYPED = -1 };
+enum {
+    MESSAGE_UNTYPED = -1,
+    MESSAGE_MAX_DEPTH = 8, /* Of structs inside each other, with the message as the first. */
+};
 
 /* A request, a response or a record. */
 struct message_layout {
@@ -152,7 +155,7 @@ MESSAGE_ARRAY(int8_array, int8_t, &(int8_t){0})
 MESSAGE_ARRAY(int16_array, int16_t, &(int16_t){0})
 MESSAGE_ARRAY(int32_array, int32_t, &(int32_t){0})
 MESSAGE_ARRAY(int64_array, int64_t, &(int64_t){0})
-MESSAGE_ARRAY(uuid_array, struct uuid, &(struct uuid){0})
+MESSAGE_ARRAY(uuid_array, struct uuid, &(struct uuid){{0}})
 MESSAGE_ARRAY(str_array, struct str, &STR(""))
 MESSAGE_ARRAY(bytes_array, struct bytes, &BYTES(""))
 

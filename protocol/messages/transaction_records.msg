@@ -16,4 +16,4 @@ record transaction_value v0-1 flexible v1+
     partitions          []i32
   update_time_ms        i64
   start_time_ms         i64
-  client_version        i16         v1+   tag 2  # The transaction protocol that the producer speaks.
+  client_version        i16         v1+   tag 2  # Of the transaction protocol.
