@@ -6,8 +6,16 @@
 #include "protocol/errors.h"
 #include "protocol/records/batch.h"
 
-/* More refused records than this are counted in the message, but not listed. */
-enum { VALIDATE_MAX_RECORD_ERRORS = 10000 };
+enum {
+    /* More refused records than this are counted in the message, but not listed. */
+    VALIDATE_MAX_RECORD_ERRORS = 10000,
+    /* A batch may decompress to the larger of this size and this multiple of `max_batch_bytes`,
+     * up to CODEC_MAX_PLAIN_BYTES. Past that it is MESSAGE_TOO_LARGE, so producers split it. */
+    VALIDATE_PLAIN_BYTES = 64 << 20,
+    VALIDATE_PLAIN_FACTOR = 16,
+    /* Once a request's arena holds this much, it gets no more rebuilt batches or record errors. */
+    VALIDATE_MAX_ARENA_BYTES = 256 << 20,
+};
 
 /* The request's version and the topic's settings. */
 struct produce_rules {
@@ -18,8 +26,8 @@ struct produce_rules {
     int64_t before_max_ms;   /* How far a timestamp may lie before and after `now_ms`. */
     int64_t after_max_ms;
     int32_t max_batch_bytes;
-    int64_t max_decompressed_bytes;
-    bool recompress; /* compression.type is not `producer`: store with `target`. */
+    int64_t max_decompressed_bytes; /* Of each record in a compressed batch. */
+    bool recompress;                /* compression.type is not `producer`: store with `target`. */
     struct compression target;
 };
 
@@ -30,12 +38,12 @@ struct record_error {
 
 struct validation {
     /* On success. The log still has to set the base offset and the leader epoch. */
-    uint8_t
-        *batch; /* In the producer's bytes, or in the arena. NULL if there is nothing to store. */
+    uint8_t *batch; /* In the producer's bytes, or in the arena. NULL for an empty message set. */
     struct batch_header header;
     int64_t append_time_ms; /* -1 unless the topic uses LogAppendTime. */
 
-    /* On failure, in the arena. */
+    /* On failure. The texts live as long as the arena. */
+    bool reports_log_start; /* With this refusal Kafka tells the log's start offset, not -1. */
     struct str message;
     struct record_error *record_errors;
     int32_t record_error_count;
