@@ -1,0 +1,39 @@
+/* storage/files.h: work on whole files and trees, on top of the file-system seam.
+ *
+ * Everything here blocks, and may be called from any thread. */
+#ifndef STORAGE_FILES_H
+#define STORAGE_FILES_H
+
+#include "storage/fs.h"
+
+/* Replaces the contents of `contents` with the file's. -EFBIG if it exceeds `limit_bytes`. */
+int file_read(struct fs *fs, const char *path, size_t limit_bytes, struct buffer *contents,
+              struct error *error);
+
+/* Creates or overwrites a file, and does not sync it. */
+int file_write(struct fs *fs, const char *path, struct bytes contents, struct error *error);
+
+/* After a crash, `path` holds all of its old contents or all of its new ones. Success means the
+ * new ones; failure may mean either. */
+int file_replace(struct fs *fs, const char *path, struct bytes contents, struct error *error);
+
+/* Creates `path` with `size` bytes of `source`, and syncs it. Failure leaves no file. */
+int file_copy_part(struct fs_file *source, int64_t position, int64_t size, const char *path,
+                   struct error *error);
+
+/* If the file has other names, gives this one a copy of its own. Accepts a missing file. */
+int file_unshare(struct fs *fs, const char *path, struct error *error);
+
+/* Best effort, for cleaning up after a failure that is already being reported. */
+void file_discard(struct fs *fs, const char *path);
+
+/* Creates a directory and those above it. */
+int directory_make_all(struct fs *fs, const char *path, struct error *error);
+
+/* Removes a directory that holds only files. Accepts a missing one. */
+int directory_remove(struct fs *fs, const char *path, struct error *error);
+
+/* Makes the name of `path` durable in the directory that holds it. */
+int directory_sync_parent(struct fs *fs, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,62 @@
+/* storage/folder.h: the directory of one partition.
+ *
+ * A folder is reference-counted, and outlives its log while a segment or a job holds it. The loop
+ * renames it and its files while workers open them, so both go through `names`. */
+#ifndef STORAGE_FOLDER_H
+#define STORAGE_FOLDER_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/uuid.h"
+#include "storage/fs.h"
+
+#define FOLDER_METADATA_NAME "partition.metadata"
+#define FOLDER_DELETED_SUFFIX "-delete"
+
+struct storage;
+
+struct folder {
+    struct storage *storage;
+    struct fs *fs;
+    struct uuid topic_id;
+    size_t references;
+
+    pthread_mutex_t names; /* The loop holds it to change a name, and a worker to read one. */
+    char *path;
+
+    bool exists;
+    bool deleted;            /* The last release removes it from the disk. */
+    bool anchored;           /* Its own name and its partition.metadata are durable. */
+    uint64_t changes;        /* Counts the files that were created in it. */
+    uint64_t synced_changes; /* How many of those are durable. */
+    atomic_bool sync_failed; /* Set by the worker, so that no later sync can report success. */
+};
+
+/* Touches no file. The caller has the only reference. */
+struct folder *folder_new(struct storage *storage, const char *name, struct uuid topic_id);
+struct folder *folder_hold(struct folder *folder);
+void folder_release(struct folder *folder);
+
+/* The path of a file in the folder, or of the folder if `name` is NULL, on the heap. Any thread. */
+ALLOCATES char *folder_path(struct folder *folder, const char *name);
+
+/* Makes the directory and its partition.metadata, unless they exist. Syncs nothing. */
+int folder_create(struct folder *folder, struct error *error);
+
+int folder_write_topic_id(struct folder *folder, struct error *error);
+
+/* Reads partition.metadata. The id is zero if that is missing or unreadable. */
+int folder_read_topic_id(struct folder *folder, struct uuid *topic_id, struct error *error);
+
+/* Renames the folder so that its name is free, and has the last release remove it. */
+int folder_delete(struct folder *folder, struct error *error);
+
+/* These keep what cannot be served under set-aside/, and log where it went and `reason`. */
+int folder_set_aside(struct folder *folder, const char *reason, struct error *error);
+int folder_set_aside_file(struct folder *folder, const char *name, const char *reason,
+                          struct error *error);
+int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t position,
+                           int64_t size, const char *reason, struct error *error);
+
+#endif

@@ -1,0 +1,140 @@
+/* storage/segment.h: a file of batches and its three indexes.
+ *
+ * Segments are reference-counted, on the loop thread. One stays readable for as long as it is
+ * held, even after it has left its log. Bytes that were published never change.
+ *
+ * A worker may use a draft that it was given, and call segment_open on any segment that is held
+ * for it. Everything else it needs, such as the summary, is copied for it beforehand. */
+#ifndef STORAGE_SEGMENT_H
+#define STORAGE_SEGMENT_H
+
+#include "storage/file_cache.h"
+#include "storage/folder.h"
+#include "storage/summary.h"
+
+/* The indexes have the values of enum index_kind. */
+enum segment_file {
+    SEGMENT_OFFSETS = INDEX_OFFSETS,
+    SEGMENT_TIMES = INDEX_TIMES,
+    SEGMENT_ABORTED = INDEX_ABORTED,
+    SEGMENT_LOG,
+    SEGMENT_FILE_COUNT,
+};
+
+/* Which name a file has. */
+enum segment_place {
+    PLACE_LIVE,    /* <base>.log */
+    PLACE_DRAFT,   /* <base>.<generation>.log.cleaned, until a checkpoint lists it. */
+    PLACE_DELETED, /* <base>.<generation>.log.deleted */
+    PLACE_COUNT,
+};
+
+struct segment_name {
+    int64_t base_offset;
+    int64_t generation; /* 0 in a live name. */
+    enum segment_file file;
+    enum segment_place place;
+};
+
+struct segment_name_text {
+    char text[64];
+};
+
+struct segment_name_text segment_name_format(struct segment_name name);
+bool segment_name_parse(const char *text, struct segment_name *name);
+
+/* An index is a file and, in memory, its latest entries, of which some may not be written yet. The
+ * summary has the count. The index of aborted transactions is in memory as a whole. */
+struct index {
+    struct buffer recent;
+    int32_t first_recent;
+    int32_t written;
+    uint32_t version; /* Rises when it is rebuilt. */
+    bool dirty;       /* The file is not exactly the entries, or not durable. */
+    bool verified;    /* The file is known to agree with the summary's checksum. */
+};
+
+/* A batch boundary. The batches before `position` end below `offset`; the rest start at or past
+ * it. */
+struct spot {
+    int64_t offset;
+    int64_t position;
+};
+
+enum { LANDMARKS_PER_RING = 16 };
+
+/* Recent spots, which spare readers the index. Offsets are relative to the base. */
+struct landmark_ring {
+    int32_t offsets[LANDMARKS_PER_RING];
+    int32_t positions[LANDMARKS_PER_RING];
+    uint32_t next;
+};
+
+struct segment {
+    struct summary summary;
+    struct folder *folder;
+    size_t references;
+
+    enum segment_place places[SEGMENT_FILE_COUNT];
+    struct cached_file files[SEGMENT_FILE_COUNT];
+    struct index indexes[INDEX_KIND_COUNT];
+    size_t
+        index_writers; /* Flushes that are writing the index files, which the loop then may not. */
+
+    struct landmark_ring appended; /* Where commits began. */
+    struct landmark_ring visited;  /* Where reads began and ended. */
+
+    int64_t synced_bytes;
+    int64_t inherited_bytes; /* From the front: found at loading, and not checked by recovery. */
+    int64_t checked_from;    /* The part of those that readers have checked since. */
+    int64_t checked_to;
+    bool damaged; /* Recovery found that it needs log_repair. */
+
+    bool disposable;   /* The last release removes the files. */
+    uint64_t revision; /* Of the log, when this draft joined it or this segment left it. */
+};
+
+struct segment_vec VEC_OF(struct segment *);
+
+/* An entry of the index of aborted transactions, which is in the segment of the marker. */
+struct aborted_transaction {
+    int64_t producer_id;
+    int64_t first_offset;
+    int64_t last_offset;        /* The marker's. */
+    int64_t last_stable_offset; /* Once it had ended. */
+};
+
+/* Touches no file. The caller has the only reference. */
+struct segment *segment_new(struct folder *folder, struct summary summary,
+                            enum segment_place place);
+struct segment *segment_hold(struct segment *segment);
+
+/* Accepts NULL. */
+void segment_release(struct segment *segment);
+
+/* Opens a file for the caller alone, under whatever name it has. Any thread. */
+int segment_open(struct segment *segment, enum segment_file file, enum fs_mode mode,
+                 struct fs_file **opened, struct error *error);
+
+/* The same from the cache of open files, valid until the cache is next used. Loop thread only. */
+int segment_borrow(struct segment *segment, enum segment_file file, enum fs_mode mode,
+                   struct fs_file **borrowed, struct error *error);
+
+/* Renames the files. After a failure some may have moved; the segment stays readable. */
+int segment_move(struct segment *segment, enum segment_place place, struct error *error);
+
+/* These account for what is in the .log file, and change only memory. */
+void segment_add_batch(struct segment *segment, const struct batch_header *header,
+                       int32_t index_interval_bytes);
+void segment_add_aborted(struct segment *segment, const struct aborted_transaction *aborted);
+void segment_seal(struct segment *segment);
+
+/* In the order of their markers. */
+static inline int32_t segment_aborted_count(const struct segment *segment)
+{
+    return segment->summary.indexes[INDEX_ABORTED].count;
+}
+
+struct aborted_transaction segment_aborted_at(const struct segment *segment, int32_t number);
+
+#endif
