@@ -10,7 +10,8 @@
 struct log_state {
     int64_t start_offset;
     int64_t end_offset;
-    int64_t cleaned_offset; /* Compaction has dealt with everything below this. */
+    int64_t cleaned_offset;    /* Compaction has dealt with everything below this. */
+    int64_t delete_horizon_ms; /* The earliest that compaction left pending; INT64_MAX for none. */
     int64_t last_generation;
     struct segment_vec segments; /* By base offset. The last is active; a new log has none. */
     struct producers producers;
