@@ -11,7 +11,7 @@
 #include "base/logger.h"
 #include "config/topic_config.h"
 
-enum { CONFIG_MAX_BROKERS = 64, CONFIG_MAX_LISTENERS = 16 };
+enum { CONFIG_MAX_BROKERS = 64, CONFIG_MAX_LISTENERS = 16, CONFIG_MAX_PARTITIONS = 1000000 };
 
 struct profile;
 
@@ -150,6 +150,7 @@ struct broker_config {
 
     /* What the members above were resolved from. */
     const struct profile *profile;
+    struct settings presets; /* The profile's defaults. */
     struct settings fixed;   /* File, environment and flags. */
     struct settings cluster; /* Set while running, for every broker. */
     struct settings own;     /* Set while running, for this broker. */

@@ -18,6 +18,11 @@ struct group_config {
 struct group_config group_config_resolve(const struct broker_config *broker,
                                          const struct settings *overrides);
 
+/* Checks the values, or with NULL `overrides` the broker's defaults, against the broker's bounds
+ * and each other. Returns 0 or -EINVAL. */
+int group_config_check(const struct broker_config *broker, const struct settings *overrides,
+                       struct error *error);
+
 /* Checks a group's whole set of overrides before it is stored. Returns 0 or -EINVAL. */
 int group_config_admit(const struct broker_config *broker, struct settings *overrides,
                        struct error *error);

@@ -6,6 +6,7 @@
 #define CONFIG_SETTINGS_H
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "base/vec.h"
 
 enum {
@@ -55,10 +56,16 @@ void settings_put(struct settings *settings, struct str key, struct str value);
 /* Returns whether the key was there. */
 bool settings_remove(struct settings *settings, struct str key);
 
+/* Whether the key is there with exactly this value. `settings` may be NULL. */
+bool settings_hold(const struct settings *settings, struct str key, struct str value);
+
 /* Compares keys and values. */
 bool settings_equal(const struct settings *a, const struct settings *b);
 
 /* Splits "KEY=VALUE" at the first equals sign and trims both. False if there is no sign or key. */
 bool setting_split(struct str text, struct str *key, struct str *value);
+
+/* Puts the setting's origin, if it has one, before the message. Returns -EINVAL. */
+int setting_blame(const struct setting *setting, struct error *error);
 
 #endif

@@ -73,13 +73,17 @@ struct topic_config {
 struct topic_config topic_config_resolve(const struct broker_config *broker,
                                          const struct settings *overrides);
 
+/* Checks that the members agree with each other. Returns 0 or -EINVAL. */
+int topic_config_check(const struct topic_config *topic, struct error *error);
+
 /* Checks a topic's whole set of overrides before it is stored, and rewrites values that were
- * written loosely ("Compact, Delete") or that the profile replaces.
+ * written loosely ("Compact, Delete") or that the profile replaces. What is already in `current`,
+ * which is NULL for a new topic, is not judged again.
  *
  * Returns 0, or with a message that names the key, the value and what is allowed:
  *   -EINVAL  Kafka would refuse it (INVALID_CONFIG);
  *   -EPERM   a rule of the profile refuses it (POLICY_VIOLATION). */
-int topic_config_admit(const struct broker_config *broker, struct settings *overrides,
-                       struct error *error);
+int topic_config_admit(const struct broker_config *broker, const struct settings *current,
+                       struct settings *overrides, struct error *error);
 
 #endif

@@ -1,0 +1,252 @@
+/* config/listeners.c: reads listeners, their protocols and their advertised addresses. */
+#include "config/listeners.h"
+
+#include <ctype.h>
+
+#include "config/layers.h"
+
+enum { MAX_PORT = 65535, MAX_HOST_BYTES = 255, MAX_NAME_BYTES = 255 };
+
+struct endpoint {
+    struct str name; /* In upper case, and terminated like the host. */
+    struct str host;
+    int32_t port;
+};
+
+static bool consists_of(struct str text, const char *punctuation)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        if (!isalnum(c) && (c == '\0' || strchr(punctuation, c) == NULL)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool address_parse(struct str text, struct str *host, int32_t *port)
+{
+    size_t digits_at = text.size;
+    while (digits_at > 0 && isdigit((unsigned char)text.data[digits_at - 1])) {
+        digits_at--;
+    }
+    int64_t number;
+    if (digits_at == 0 || text.data[digits_at - 1] != ':' ||
+        !str_to_int64(str_slice(text, digits_at, text.size - digits_at), &number) ||
+        number > MAX_PORT) {
+        return false;
+    }
+    *port = (int32_t)number;
+    *host = str_slice(text, 0, digits_at - 1);
+    if (str_has_prefix(*host, STR("[")) && str_has_suffix(*host, STR("]"))) {
+        *host = str_slice(*host, 1, host->size - 2);
+    }
+    return host->size <= MAX_HOST_BYTES && consists_of(*host, "-._:%");
+}
+
+static struct str upper_copy(struct arena *arena, struct str text)
+{
+    char *copy = arena_alloc(arena, text.size + 1, 1);
+    for (size_t i = 0; i < text.size; i++) {
+        copy[i] = (char)toupper((unsigned char)text.data[i]);
+    }
+    return (struct str){copy, text.size};
+}
+
+static int endpoint_parse(struct arena *arena, const char *key, struct str text,
+                          struct endpoint *endpoint, struct error *error)
+{
+    struct str rest = text;
+    struct str name;
+    struct str host;
+    str_split(&rest, ':', &name);
+    if (name.size == 0 || name.size > MAX_NAME_BYTES || !consists_of(name, "-_.") ||
+        !str_has_prefix(rest, STR("//")) ||
+        !address_parse(str_slice(rest, 2, rest.size - 2), &host, &endpoint->port)) {
+        return error_set(error, -EINVAL,
+                         "%s cannot hold \"%.*s\": each entry must be NAME://HOST:PORT, with a "
+                         "port from 0 to %d",
+                         key, STR_ARG(text), MAX_PORT);
+    }
+    endpoint->name = upper_copy(arena, name);
+    endpoint->host = arena_copy_str(arena, host);
+    return 0;
+}
+
+static bool list_has(struct str list, struct str name)
+{
+    struct str item;
+    for (struct str rest = key_list(list); key_list_next(&rest, &item);) {
+        if (str_is_folded(item, name.data)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Null if the map does not name the listener. */
+static struct str mapped_protocol(struct str map, struct str name)
+{
+    struct str entry;
+    for (struct str rest = key_list(map); key_list_next(&rest, &entry);) {
+        struct str entry_name;
+        str_split(&entry, ':', &entry_name);
+        if (entry.data != NULL && str_is_folded(str_trim(entry_name), name.data)) {
+            return str_trim(entry);
+        }
+    }
+    return STR_NULL;
+}
+
+static int check_protocol(struct str map, struct str name, struct error *error)
+{
+    struct str protocol = mapped_protocol(map, name);
+    if (protocol.data == NULL && !str_is(name, "PLAINTEXT")) {
+        return error_set(error, -EINVAL,
+                         "listener %s has no protocol: add %s:PLAINTEXT to "
+                         "listener.security.protocol.map",
+                         name.data, name.data);
+    }
+    if (protocol.data != NULL && !str_is_folded(protocol, "PLAINTEXT")) {
+        return error_set(error, -EINVAL,
+                         "listener %s asks for %.*s, and klamm serves only PLAINTEXT: remove it "
+                         "from listeners",
+                         name.data, STR_ARG(protocol));
+    }
+    return 0;
+}
+
+static struct listener_config *find_listener(struct broker_config *config, struct str name)
+{
+    for (int32_t i = 0; i < config->listener_count; i++) {
+        if (str_equal(config->listeners[i].name, name)) {
+            return &config->listeners[i];
+        }
+    }
+    return NULL;
+}
+
+static int check_ports(const struct broker_config *config, const struct endpoint *endpoint,
+                       struct error *error)
+{
+    if (endpoint->port > MAX_PORT - (config->brokers - 1)) {
+        return error_set(error, -EINVAL, "%d brokers from port %d up would pass port %d",
+                         config->brokers, endpoint->port, MAX_PORT);
+    }
+    return 0;
+}
+
+static int check_overlap(const struct broker_config *config, const struct endpoint *endpoint,
+                         struct error *error)
+{
+    for (int32_t i = 0; endpoint->port != 0 && i < config->listener_count; i++) {
+        const struct listener_config *other = &config->listeners[i];
+        if (other->port != 0 && abs(other->port - endpoint->port) < config->brokers &&
+            str_equal(other->host, endpoint->host)) {
+            return error_set(error, -EINVAL,
+                             "listeners %s and %s would share port %d: keep their ports at least "
+                             "%d apart",
+                             other->name.data, endpoint->name.data,
+                             MAX(other->port, endpoint->port), config->brokers);
+        }
+    }
+    return 0;
+}
+
+static int add_listener(struct broker_config *config, const struct endpoint *endpoint,
+                        struct error *error)
+{
+    if (find_listener(config, endpoint->name) != NULL) {
+        return error_set(error, -EINVAL, "listeners names %s twice", endpoint->name.data);
+    }
+    struct str map = layers_resolve_named(config, "listener.security.protocol.map").value.text;
+    if (check_protocol(map, endpoint->name, error) < 0 ||
+        check_ports(config, endpoint, error) < 0 || check_overlap(config, endpoint, error) < 0) {
+        return -EINVAL;
+    }
+    config->listeners[config->listener_count++] = (struct listener_config){
+        .name = endpoint->name,
+        .host = endpoint->host,
+        .port = endpoint->port,
+    };
+    return 0;
+}
+
+/* `is_stale` says that the listeners were replaced after these addresses were written. */
+static int advertise(struct broker_config *config, const struct endpoint *endpoint, bool is_stale,
+                     struct error *error)
+{
+    struct listener_config *listener = find_listener(config, endpoint->name);
+    if (listener == NULL) {
+        return is_stale ? 0
+                        : error_set(error, -EINVAL,
+                                    "advertised.listeners names %s, which is not among listeners",
+                                    endpoint->name.data);
+    }
+    if (str_is(endpoint->host, "0.0.0.0") || str_is(endpoint->host, "::")) {
+        return error_set(error, -EINVAL,
+                         "clients cannot connect to the advertised address %s: advertise a name "
+                         "or address at which they reach this machine",
+                         endpoint->host.data);
+    }
+    listener->advertised_host = endpoint->host.size > 0 ? endpoint->host : STR_NULL;
+    listener->advertised_port = endpoint->port;
+    return check_ports(config, endpoint, error);
+}
+
+/* Leaves out the controllers. `endpoints` has room for CONFIG_MAX_LISTENERS. */
+static int read_endpoints(struct broker_config *config, const char *key, struct str controllers,
+                          const struct resolved *list, struct endpoint *endpoints, size_t *count,
+                          struct error *error)
+{
+    *count = 0;
+    struct str item;
+    for (struct str rest = key_list(list->value.text); key_list_next(&rest, &item);) {
+        struct endpoint endpoint;
+        if (item.size == 0) {
+            continue;
+        }
+        if (endpoint_parse(&config->arena, key, item, &endpoint, error) < 0) {
+            return -EINVAL;
+        }
+        if (list_has(controllers, endpoint.name)) {
+            continue;
+        }
+        if (*count == CONFIG_MAX_LISTENERS) {
+            return error_set(error, -EINVAL, "%s has more than %d entries", key,
+                             CONFIG_MAX_LISTENERS);
+        }
+        endpoints[(*count)++] = endpoint;
+    }
+    return 0;
+}
+
+int listeners_resolve(struct broker_config *config, struct error *error)
+{
+    struct str controllers = layers_resolve_named(config, "controller.listener.names").value.text;
+    struct resolved bound = layers_resolve_named(config, "listeners");
+    struct resolved advertised = layers_resolve_named(config, "advertised.listeners");
+    struct endpoint endpoints[CONFIG_MAX_LISTENERS];
+    size_t count;
+
+    int rc = read_endpoints(config, "listeners", controllers, &bound, endpoints, &count, error);
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = add_listener(config, &endpoints[i], error);
+    }
+    if (rc == 0 && count == 0) {
+        rc =
+            error_set(error, -EINVAL,
+                      "listeners has none for clients: add one such as PLAINTEXT://localhost:9092");
+    }
+    if (rc < 0) {
+        return setting_blame(&bound.setting, error);
+    }
+
+    rc = read_endpoints(config, "advertised.listeners", controllers, &advertised, endpoints, &count,
+                        error);
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = advertise(config, &endpoints[i], advertised.setting.source < bound.setting.source,
+                       error);
+    }
+    return rc < 0 ? setting_blame(&advertised.setting, error) : 0;
+}
