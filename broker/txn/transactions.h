@@ -4,7 +4,10 @@
 
 #include "broker/coordinator/coordinator.h"
 
-struct transactions;
+struct transactions {
+    struct broker *broker;
+    struct coordinator *coordinator;
+};
 
 struct transactions *transactions_new(struct broker *broker);
 void transactions_free(struct transactions *transactions);
@@ -18,17 +21,21 @@ enum admission {
     ADMISSION_ADD,              /* Transactions v2: the write itself adds the partition. */
 };
 
-/* Makes sure that `partition` belongs to the producer's open transaction. Call it before staging
- * the write: it may itself write to the coordinator's log, which commits whatever is staged.
+/* Makes sure that `partition`, which is loaded, belongs to the producer's open transaction. Call it
+ * before staging the write: it may itself write to the coordinator's log, which commits whatever is
+ * staged.
  *
  * Refusals are worded as Produce and TxnOffsetCommit report them: KAFKA_INVALID_TXN_STATE or
  * KAFKA_TRANSACTION_ABORTABLE for a partition that was not added, KAFKA_INVALID_PRODUCER_EPOCH,
- * KAFKA_INVALID_PRODUCER_ID_MAPPING, KAFKA_INVALID_REQUEST without a transactional id, and, while
- * the coordinator is away or busy, an error that the client will retry: for an internal topic
- * KAFKA_COORDINATOR_NOT_AVAILABLE, for any other KAFKA_NOT_ENOUGH_REPLICAS, or with ADMISSION_ADD
- * KAFKA_CONCURRENT_TRANSACTIONS. */
+ * KAFKA_INVALID_PRODUCER_ID_MAPPING, KAFKA_INVALID_REQUEST without a transactional id, and errors
+ * that the client will retry while the coordinator is away or the last transaction is ending. */
 enum kafka_error transactions_admit(struct transactions *transactions, struct str transactional_id,
                                     int64_t producer_id, int16_t producer_epoch,
                                     struct partition *partition, enum admission admission);
+
+/* Call once after admitting a request's partitions with ADMISSION_ADD: holds the request until the
+ * additions are committed, which is usually so already. Otherwise a commit that follows a power cut
+ * or a change of leader could leave an acknowledged write out. A failure fails the request. */
+void request_await_admission(struct request *request, struct str transactional_id);
 
 #endif
