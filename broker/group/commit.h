@@ -31,6 +31,13 @@ struct commit {
     int32_t count;
 };
 
+/* The topic that a request names in one way or the other, or NULL. */
+const struct topic *commit_topic(const struct request *request, bool by_id, struct str name,
+                                 struct uuid id);
+
+/* Adds the entry, for which there must be room, if its partition exists. If not, sets its error. */
+void commit_add(struct commit *commit, bool by_id, struct commit_entry entry);
+
 /* Checks that the committer may speak for the group, writes the offsets, sets each entry's error,
  * and holds the request until the write is committed. */
 void commit_run(struct request *request, struct group_shard *home, const struct commit *commit);

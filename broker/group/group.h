@@ -40,6 +40,15 @@ struct group {
 enum kafka_error group_shard_for(const struct request *request, struct str group_id,
                                  struct group_shard **home);
 
+/* group_shard_for and group_find in one, for the requests that refuse an empty id with
+ * KAFKA_INVALID_GROUP_ID. Gives `missing` if there is no such group. */
+enum kafka_error group_for(const struct request *request, struct str group_id,
+                           enum kafka_error missing, struct group **group);
+
+/* For handlers that copy stored state into a reply: hangs up and returns false once the reply has
+ * outgrown GROUP_MAX_REPLY_BYTES. */
+bool group_reply_fits(struct request *request);
+
 /* NULL if there is none. */
 static inline struct group *group_find(const struct group_shard *home, struct str id)
 {

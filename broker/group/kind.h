@@ -32,6 +32,8 @@ struct group_kind {
     bool (*apply)(struct group_shard *home, const struct shard_record *record);
     /* The whole log has been applied. May write, but must not add or free a group. */
     void (*loaded)(struct group *group);
+    /* As a cluster observer is told. May be NULL; may write, but must not add or free a group. */
+    void (*topic_changed)(struct group *group, const struct topic *topic, enum topic_event event);
     /* Puts the tombstones that end an empty membership, without writing them. */
     void (*put_tombstones)(struct group *group);
 

@@ -21,6 +21,7 @@ struct partition_offset {
     struct topic_offsets *topic;
     int32_t index;
     bool is_committed;
+    bool is_doomed; /* Between offset_doom and offsets_remove. */
     struct stored_offset committed;
     struct list pending; /* At most one for each open transaction. */
 };
@@ -40,7 +41,10 @@ static inline bool offset_is_pending(const struct partition_offset *offset)
  * now, or NULL. */
 bool offset_is_orphan(const struct partition_offset *offset, const struct topic *topic);
 
-/* Writes tombstones for `doomed`, which names each offset once, and empties it. Many take several
+/* Adds the offset to `doomed`, unless it is there. Follow with offsets_remove. */
+void offset_doom(struct partition_offset *offset, struct partition_offset_vec *doomed);
+
+/* Writes tombstones for `doomed`, and empties it. Many take several
  * batches, so after a failure, with the errors of shard_write, some may be gone. */
 enum kafka_error offsets_remove(struct group_shard *home, struct partition_offset_vec *doomed);
 

@@ -1,0 +1,88 @@
+/* OffsetCommit (key 8): stores a group's positions. */
+#include "protocol/messages/offset_commit.h"
+
+#include "broker/api/handlers.h"
+#include "broker/group/commit.h"
+
+enum { VERSION_WITH_MEMBER_EPOCHS = 9, VERSION_WITH_TOPIC_IDS = 10 };
+
+/* Gives the response the request's shape, and returns the number of partitions. */
+static int32_t mirror(struct request *request, const struct offset_commit_req *req,
+                      struct offset_commit_resp *resp, enum kafka_error error)
+{
+    int32_t count = 0;
+    resp->topics = offset_commit_resp_topic_array(request->arena, req->topics.count);
+
+    for (int32_t t = 0; t < req->topics.count; t++) {
+        const struct offset_commit_req_topic *ask = &req->topics.items[t];
+        struct offset_commit_resp_topic *answer = &resp->topics.items[t];
+        answer->name = ask->name;
+        answer->id = ask->id;
+        answer->partitions =
+            offset_commit_resp_partition_array(request->arena, ask->partitions.count);
+
+        for (int32_t p = 0; p < ask->partitions.count; p++) {
+            answer->partitions.items[p].index = ask->partitions.items[p].index;
+            answer->partitions.items[p].error = error;
+        }
+        count += ask->partitions.count;
+    }
+    return count;
+}
+
+static void add_topic(struct commit *commit, const struct request *request,
+                      const struct offset_commit_req_topic *ask,
+                      struct offset_commit_resp_topic *answer)
+{
+    bool by_id = request->version >= VERSION_WITH_TOPIC_IDS;
+    const struct topic *topic = commit_topic(request, by_id, ask->name, ask->id);
+
+    for (int32_t p = 0; p < ask->partitions.count; p++) {
+        const struct offset_commit_req_partition *partition = &ask->partitions.items[p];
+        commit_add(commit, by_id,
+                   (struct commit_entry){
+                       .topic = topic,
+                       .index = partition->index,
+                       .leader_epoch = partition->leader_epoch,
+                       .offset = partition->offset,
+                       .time_ms = partition->commit_time_ms,
+                       .metadata = partition->metadata,
+                       .error = &answer->partitions.items[p].error,
+                   });
+    }
+}
+
+void handle_offset_commit(struct request *request, const struct offset_commit_req *req,
+                          struct offset_commit_resp *resp)
+{
+    int32_t partition_count = mirror(request, req, resp, KAFKA_NONE);
+    struct commit commit = {
+        .group_id = req->group_id,
+        .member_id = req->member_id,
+        .instance_id = req->instance_id,
+        .generation = req->generation,
+        .knows_member_epochs = request->version >= VERSION_WITH_MEMBER_EPOCHS,
+        .retention_ms = req->retention_ms,
+        .entries = ARENA_ARRAY(request->arena, struct commit_entry, partition_count),
+    };
+    for (int32_t t = 0; t < req->topics.count; t++) {
+        add_topic(&commit, request, &req->topics.items[t], &resp->topics.items[t]);
+    }
+    if (commit.count == 0) {
+        return;
+    }
+
+    struct group_shard *home;
+    enum kafka_error error = group_shard_for(request, req->group_id, &home);
+    if (error != KAFKA_NONE) {
+        commit_refuse(&commit, error);
+        return;
+    }
+    commit_run(request, home, &commit);
+}
+
+void fail_offset_commit(struct request *request, const struct offset_commit_req *req,
+                        struct offset_commit_resp *resp, enum kafka_error error)
+{
+    mirror(request, req, resp, error);
+}

@@ -1,0 +1,16 @@
+/* broker/group/classic/snapshot.h: the record that holds a classic group. */
+#ifndef BROKER_GROUP_CLASSIC_SNAPSHOT_H
+#define BROKER_GROUP_CLASSIC_SNAPSHOT_H
+
+#include "broker/group/classic/classic.h"
+
+/* Stores a group that is empty, or whose generation has a leader. A failure is logged, and the
+ * error is fit for a JoinGroup or SyncGroup reply. */
+enum kafka_error snapshot_write(struct classic_group *classic);
+
+/* The operations of struct group_kind. */
+bool snapshot_owns_record(int16_t key_type);
+bool snapshot_apply(struct group_shard *home, const struct shard_record *record);
+void snapshot_put_tombstone(struct group *group);
+
+#endif
