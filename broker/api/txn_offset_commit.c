@@ -113,6 +113,9 @@ void handle_txn_offset_commit(struct request *request, const struct txn_offset_c
         return;
     }
     commit_run(request, home, &commit);
+    if (request->version >= VERSION_THAT_ADDS) {
+        request_await_admission(request, req->transactional_id);
+    }
 }
 
 void fail_txn_offset_commit(struct request *request, const struct txn_offset_commit_req *req,
