@@ -158,6 +158,9 @@ func (p *pending[Reply]) wait() Reply { return p.settle(patience) }
 // by wait.
 func (p *pending[Reply]) expectSilence() { p.settle(silence) }
 
+// waitBriefly is wait for a request that only one of the brokers answers.
+func (p *pending[Reply]) waitBriefly() Reply { return p.settle(10 * silence) }
+
 // arrived reports, without recording or waiting long, whether wait would return at once.
 func (p *pending[Reply]) arrived() bool {
 	_, outcome := p.conn.receive(p.correlationID, time.Millisecond)

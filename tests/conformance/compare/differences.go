@@ -20,7 +20,7 @@ var accepted = mustParseDifferences(differencesText)
 type allowance struct {
 	line                          int
 	scenario, field, kafka, klamm *regexp.Regexp
-	everyScenario                 bool
+	test                          *regexp.Regexp // The scenario without its case; nil for "*".
 	needed                        bool
 }
 
@@ -51,10 +51,12 @@ func parseDifferences(text string) (*allowances, error) {
 			if len(columns) != 4 || !hasReason {
 				return nil, fmt.Errorf("differences.txt:%d: an entry has four columns and follows its reason", i+1)
 			}
-			list.entries = append(list.entries, &allowance{line: i + 1,
-				scenario: glob(columns[0]), field: glob(columns[1]),
-				kafka: glob(columns[2]), klamm: glob(columns[3]),
-				everyScenario: strings.TrimSpace(columns[0]) == "*"})
+			entry := &allowance{line: i + 1, scenario: glob(columns[0]), field: glob(columns[1]),
+				kafka: glob(columns[2]), klamm: glob(columns[3])}
+			if test, _, _ := strings.Cut(strings.TrimSpace(columns[0]), "/"); test != "*" {
+				entry.test = glob(test)
+			}
+			list.entries = append(list.entries, entry)
 		}
 	}
 	return list, nil
@@ -71,7 +73,8 @@ func (a *allowances) filter(scenario string, differences []difference) (unlisted
 	defer a.lock.Unlock()
 	for _, d := range differences {
 		found := slices.IndexFunc(a.entries, func(e *allowance) bool {
-			return e.scenario.MatchString(scenario) && e.field.MatchString(d.step.api+"."+d.path) &&
+			return (e.scenario.MatchString(scenario) || e.scenario.MatchString(scenario+"/"+d.step.caseName)) &&
+				e.field.MatchString(d.step.api+"."+d.path) &&
 				e.kafka.MatchString(d.kafka) && e.klamm.MatchString(d.klamm)
 		})
 		if found < 0 {
@@ -88,7 +91,7 @@ func (a *allowances) noteSkipped(scenario string) {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	for _, e := range a.entries {
-		e.needed = e.needed || !e.everyScenario && e.scenario.MatchString(scenario)
+		e.needed = e.needed || e.test != nil && e.test.MatchString(scenario)
 	}
 }
 

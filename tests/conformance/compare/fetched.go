@@ -4,6 +4,7 @@
 package compare
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -97,8 +98,13 @@ func readMessage(data []byte) fetchedBatch {
 	b := fetchedBatch{LastOffset: record.offset, Magic: magic, Attributes: attributes,
 		MaxTimestamp: record.timestamp, ProducerID: -1}
 	if attributes&codecMask == codecNone {
+		b.FirstOffset = record.offset
 		b.records = []fetchedRecord{record}
 		return b
+	}
+	if magic == 0 && attributes&codecMask == codecLz4 {
+		intact(bytes.Equal(record.value, withLz4Checksum(record.value, 0)), "LZ4 header")
+		record.value = withLz4Checksum(record.value, lz4FlagsAt)
 	}
 	for _, inner := range readBatches(decompress(attributes, record.value)) {
 		b.records = append(b.records, inner.records...)
@@ -125,7 +131,12 @@ func (f *flattener) addRecords(path string, data []byte) {
 	if data == nil {
 		f.fields = append(f.fields, field{path: path, value: "null"})
 	}
-	f.addBatches(path, readBatches(data))
+	batches := readBatches(data)
+	if len(data) > 0 && batches == nil {
+		// This is how clients of Fetch v0-2 learn that their limit is too small.
+		f.fields = append(f.fields, field{path: path, value: "part of a batch"})
+	}
+	f.addBatches(path, batches)
 }
 
 // addBatches adds a struct for each batch and one field for each record.

@@ -1,6 +1,7 @@
 // Turning a reply into comparable fields. This file decides what two brokers may differ in:
 //
 //   - Ids become labels, addresses name their broker, and times from the broker's clock are "now".
+//   - Sizes of the disk and positions in the metadata log are only known or unknown.
 //   - Messages are null, empty or some text.
 //   - Lists are sets, as Kafka's come out of hash maps, except for those in orderedLists.
 //   - Entries that are named after other scenarios are left out.
@@ -25,10 +26,9 @@ var orderedLists = []string{
 	"DescribeTopicPartitionsResponse.Topics",
 	"DescribeTopicPartitionsResponseTopic.Partitions",
 	"DescribeTopicPartitionsResponseTopicPartition.Replicas",
-	"FetchResponse.Topics",
-	"FetchResponseTopic.Partitions",
 	"FetchResponseTopicPartition.AbortedTransactions",
 	"ListPartitionReassignmentsResponseTopicPartition.Replicas",
+	"ListOffsetsResponseTopicPartition.OldStyleOffsets",
 	"MetadataResponseTopicPartition.Replicas",
 }
 
@@ -233,6 +233,10 @@ func (l *labels) number(at place, n int64, typed any) field {
 		return field{value: l.of("producer", n)}
 	case at.name == "SessionID" && n != 0:
 		return field{value: l.of("session", n)}
+	case isQuorumOffset(at) && n >= 0:
+		return field{value: "<offset>"}
+	case (at.name == "TotalBytes" || at.name == "UsableBytes") && n > 0:
+		return field{value: "<size>"}
 	case at.name == "Port" && n > 0:
 		return field{value: l.of("port", n)}
 	case strings.HasSuffix(at.name, "Timestamp") || at.name == "LogAppendTime":
@@ -241,9 +245,15 @@ func (l *labels) number(at place, n int64, typed any) field {
 	return field{value: fmt.Sprint(typed)}
 }
 
+// isQuorumOffset holds for positions in the metadata log, which in Kafka grows with time.
+func isQuorumOffset(at place) bool {
+	return at.name == "FinalizedFeaturesEpoch" ||
+		strings.HasPrefix(at.owner, "DescribeQuorum") && (at.name == "HighWatermark" || at.name == "LogEndOffset")
+}
+
 func (l *labels) quote(text string) string {
 	if text = l.shorten(text); len(text) > maxShownBytes {
-		return fmt.Sprintf("<%d bytes %.4x>", len(text), sha256.Sum256([]byte(text)))
+		return fmt.Sprintf("<%.16q, %d bytes, %.4x>", text, len(text), sha256.Sum256([]byte(text)))
 	}
 	return fmt.Sprintf("%q", text)
 }

@@ -29,18 +29,26 @@ type scenario struct {
 	// conn is a connection to broker 1, open from the start.
 	conn *conn
 
-	cluster    harness.Cluster
-	brokers    int32
-	prefix     string
-	labels     *labels
-	conns      []*conn
-	quiet      bool
-	transcript transcript
-	failure    string
+	cluster        harness.Cluster
+	brokers        int32
+	produceVersion int16
+	prefix         string
+	labels         *labels
+	conns          []*conn
+	fence          string // The topic that awaitChanges alters, and how often it has.
+	fences         int
+	quiet          bool
+	caseName       string
+	transcript     transcript
+	failure        string
 }
 
 func newScenario(setup *setup, cluster harness.Cluster, prefix string) *scenario {
 	s := &scenario{cluster: cluster, brokers: int32(max(setup.options.Brokers, 1)), prefix: prefix}
+	s.produceVersion = 12
+	if setup.options.Release == harness.Kafka39 {
+		s.produceVersion = 11
+	}
 	s.labels = newLabels(prefix)
 	for id := int32(1); id <= s.brokers; id++ {
 		s.labels.addBroker(id, cluster.Addr(id))
@@ -82,6 +90,14 @@ func (s *scenario) quietly(action func()) {
 	action()
 }
 
+// as names the case that action's steps try. Reports and differences.txt see the scenario's name,
+// a slash and this one.
+func (s *scenario) as(name string, action func()) {
+	defer func(before string) { s.caseName = before }(s.caseName)
+	s.caseName = name
+	action()
+}
+
 // await polls, without recording, until done reports true. Kafka applies most changes after it has
 // replied, so a scenario awaits a change before it records anything that depends on it.
 func (s *scenario) await(what string, done func() bool) {
@@ -104,7 +120,7 @@ func (s *scenario) observe(name string, value any) {
 // record adds a step, unless the scenario is quiet; only then may flattening hand out labels.
 func (s *scenario) record(step *step, outcome func() []field) {
 	if !s.quiet {
-		step.site = callSite()
+		step.site, step.caseName = callSite(), s.caseName
 		step.fields = outcome()
 		s.transcript = append(s.transcript, step)
 	}
@@ -134,6 +150,7 @@ func callSite() string {
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
 	var sites []string
+	inLoopBody := false // The body of a loop over a function has a frame of its own.
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
@@ -141,7 +158,10 @@ func callSite() string {
 			break
 		}
 		if strings.HasSuffix(frame.File, "_test.go") {
-			sites = append(sites, fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line))
+			if !inLoopBody {
+				sites = append(sites, fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line))
+			}
+			inLoopBody = strings.Contains(frame.Function, "-range")
 		}
 	}
 	return strings.Join(sites, " < ")

@@ -127,7 +127,7 @@ func produceRequest(t topic, partition int32, records []byte) *kmsg.ProduceReque
 
 // produce sends a batch outside any transaction and records the reply.
 func (s *scenario) produce(t topic, partition int32, b *batch) *kmsg.ProduceResponse {
-	return send(s.conn, 12, produceRequest(t, partition, b.encode()))
+	return send(s.conn, s.produceVersion, produceRequest(t, partition, b.encode()))
 }
 
 // fill appends batches without recording, and fails if one is refused.

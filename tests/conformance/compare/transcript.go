@@ -25,19 +25,23 @@ type field struct {
 
 // step is one request with its outcome, or one observation.
 type step struct {
-	site    string
-	api     string
-	key     int16
-	version int16 // noVersion for an observation.
-	request string
-	fields  []field
+	site     string
+	caseName string
+	api      string
+	key      int16
+	version  int16 // noVersion for an observation.
+	request  string
+	fields   []field
 }
 
 type transcript []*step
 
 func (s *step) heading() string {
-	if s.version == noVersion {
+	switch {
+	case s.version == noVersion:
 		return fmt.Sprintf("%s: %s", s.site, s.api)
+	case s.caseName != "":
+		return fmt.Sprintf("%s: %s v%d /%s", s.site, s.api, s.version, s.caseName)
 	}
 	return fmt.Sprintf("%s: %s v%d %s", s.site, s.api, s.version, s.request)
 }
