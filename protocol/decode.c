@@ -14,7 +14,7 @@ struct path_step {
 struct decoder {
     struct wire_reader reader;
     struct arena *arena;
-    size_t arena_left_bytes;
+    size_t arena_limit_bytes;
     int16_t version;
     bool is_flexible;
     bool is_too_big;
@@ -42,12 +42,11 @@ static void add_path_step(struct decoder *decoder, const struct field *field)
 /* NULL after a fault. */
 static void *allocate(struct decoder *decoder, size_t size)
 {
-    if (size > decoder->arena_left_bytes) {
+    if (decoder->arena->used_bytes + size > decoder->arena_limit_bytes) {
         decoder->is_too_big = true;
         wire_fail(&decoder->reader, "the message has too many items");
         return NULL;
     }
-    decoder->arena_left_bytes -= size;
     return arena_take(decoder->arena, size);
 }
 
@@ -267,7 +266,7 @@ int message_decode(const struct message_layout *layout, int16_t version, struct 
     struct decoder decoder = {
         .reader = wire_reader(input),
         .arena = arena,
-        .arena_left_bytes = MESSAGE_MAX_ARENA_BYTES,
+        .arena_limit_bytes = arena->used_bytes + MESSAGE_MAX_ARENA_BYTES,
         .version = version,
         .is_flexible = version >= layout->flexible_version,
         .failed_index = NO_INDEX,

@@ -29,4 +29,19 @@ $(GENERATED)/stamp: $(GENERATOR) $(DESCRIPTIONS) protocol/messages
 
 $(GENERATED_HEADERS) $(GENERATED_SOURCES): $(GENERATED)/stamp ;
 
+# The tests of the codec have messages of their own, and those of the notation call the parser.
+SAMPLES := $(BUILD)/generated/tests/unit/protocol/samples
+SAMPLE_USERS := $(basename $(wildcard tests/unit/protocol/*.c))
+
+$(SAMPLES).stamp: $(GENERATOR) tests/unit/protocol/samples.msg
+	@mkdir -p $(@D)
+	$(call quiet,GEN)$(GENERATOR) $(@D) $(filter %.msg,$^) && touch $@
+
+$(SAMPLES).h $(SAMPLES).c: $(SAMPLES).stamp ;
+$(SAMPLE_USERS:%=$(BUILD)/obj/%.o) $(SAMPLE_USERS:%=$(BUILD)/lint/%.tidy): | $(SAMPLES).h
+
+$(BUILD)/tests/protocol: LIBRARIES += $(ARCHIVE)
+$(BUILD)/tests/protocol: $(call objects_of,$(SAMPLES).c protocol/generator/description.c \
+	protocol/generator/scanner.c)
+
 -include $(GENERATOR_OBJECTS:.o=.d)
