@@ -34,6 +34,9 @@ static inline void file_cache_touch(struct file_cache *cache, struct cached_file
     list_append(&cache->files, &slot->link);
 }
 
+/* Closes the least recently used file. False if none is open. */
+bool file_cache_evict(struct file_cache *cache);
+
 /* Does nothing to a closed slot, and then leaves the cache alone. */
 void file_cache_close(struct file_cache *cache, struct cached_file *slot);
 

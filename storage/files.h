@@ -6,6 +6,9 @@
 
 #include "storage/fs.h"
 
+/* Of the file that is written to take another's place. A crash can leave one behind. */
+#define FILE_DRAFT_SUFFIX ".draft"
+
 /* Replaces the contents of `contents` with the file's. -EFBIG if it exceeds `limit_bytes`. */
 int file_read(struct fs *fs, const char *path, size_t limit_bytes, struct buffer *contents,
               struct error *error);
@@ -35,5 +38,8 @@ int directory_remove(struct fs *fs, const char *path, struct error *error);
 
 /* Makes the name of `path` durable in the directory that holds it. */
 int directory_sync_parent(struct fs *fs, const char *path, struct error *error);
+
+/* The same for every name in `path`, as directory_make_all may have created them all. */
+int directory_sync_ancestors(struct fs *fs, const char *path, struct error *error);
 
 #endif

@@ -51,12 +51,15 @@ int folder_read_topic_id(struct folder *folder, struct uuid *topic_id, struct er
 
 /* Renames the folder so that its name is free, and has the last release remove it. */
 int folder_delete(struct folder *folder, struct error *error);
+bool folder_name_is_deleted(const char *name);
 
-/* These keep what cannot be served under set-aside/, and log where it went and `reason`. */
+/* These keep what cannot be served under set-aside/, and log where it went. `reason`
+ * follows the path in the first two ("belongs to no topic"), and is a whole clause in the third,
+ * which copies a part of the segment with that base offset. */
 int folder_set_aside(struct folder *folder, const char *reason, struct error *error);
 int folder_set_aside_file(struct folder *folder, const char *name, const char *reason,
                           struct error *error);
-int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t position,
+int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t base_offset, int64_t position,
                            int64_t size, const char *reason, struct error *error);
 
 #endif

@@ -75,6 +75,7 @@ enum log_origin {
     LOG_FROM_CLIENT,      /* Sequences are checked. */
     LOG_FROM_CLIENT_V2,   /* Under transactions v2, where an unknown producer must start at 0. */
     LOG_FROM_COORDINATOR, /* The broker's own records and all markers: only epochs are checked. */
+    LOG_FROM_COORDINATOR_V2, /* A marker of transactions v2, which must raise the epoch. */
 };
 
 struct log_receipt {

@@ -47,10 +47,18 @@ struct producers {
     struct map by_id;
     struct list idle;           /* Those without an open transaction, the longest idle first. */
     struct list in_transaction; /* The others, by first offset. */
-    VEC(struct ended_transaction) unstable;
+    VEC(struct ended_transaction) unstable; /* By marker. */
 };
 
+static inline bool log_origin_is_client(enum log_origin origin)
+{
+    return origin == LOG_FROM_CLIENT || origin == LOG_FROM_CLIENT_V2;
+}
+
 struct producer_state producer_state_unknown(int64_t id);
+
+/* -1 if it has no batch in this epoch. */
+int32_t producer_last_sequence(const struct producer_state *state);
 
 /* The earlier batch that a client's batch repeats, or NULL. */
 const struct producer_batch *producer_find_duplicate(const struct producer_state *state,
@@ -64,7 +72,10 @@ enum kafka_error producer_check(const struct producer_state *state, const struct
 void producer_advance(struct producer_state *state, const struct batch *batch);
 
 void producers_init(struct producers *producers);
+
+/* These leave `producers` and `from` empty and ready for use. */
 void producers_fini(struct producers *producers);
+void producers_move(struct producers *to, struct producers *from);
 
 /* NULL if there is none. */
 const struct producer_state *producers_find(const struct producers *producers, int64_t id);

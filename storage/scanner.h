@@ -39,4 +39,11 @@ int scanner_next(struct scanner *scanner, struct batch *batch, struct error *err
  * one, and else to the end. */
 int scanner_skip_damage(struct scanner *scanner, struct error *error);
 
+/* For those who read only headers. The first tells whether a batch can come next: at `next_offset`,
+ * or past it unless `exactly`. The second fills `error` and returns -EBADMSG. */
+bool scanner_offsets_fit(const struct batch_header *header, int64_t next_offset, bool exactly,
+                         int64_t end_offset);
+int scanner_report_damage(const struct fs_file *file, int64_t position, const char *symptom,
+                          struct error *error);
+
 #endif

@@ -112,13 +112,25 @@ struct segment *segment_hold(struct segment *segment);
 /* Accepts NULL. */
 void segment_release(struct segment *segment);
 
+struct segment_name_text segment_file_name(const struct segment *segment, enum segment_file file,
+                                           enum segment_place place);
+
+/* Where a file is now, on the heap. Not for a worker, unless it has the log to itself. */
+ALLOCATES char *segment_path(const struct segment *segment, enum segment_file file);
+
 /* Opens a file for the caller alone, under whatever name it has. Any thread. */
 int segment_open(struct segment *segment, enum segment_file file, enum fs_mode mode,
                  struct fs_file **opened, struct error *error);
 
-/* The same from the cache of open files, valid until the cache is next used. Loop thread only. */
+/* Any thread. */
+int segment_remove_file(struct segment *segment, enum segment_file file, struct error *error);
+
+/* Like segment_open, but from the cache of open files, valid until the cache is next used. Loop thread only. */
 int segment_borrow(struct segment *segment, enum segment_file file, enum fs_mode mode,
                    struct fs_file **borrowed, struct error *error);
+
+/* Takes its files out of that cache. */
+void segment_close_files(struct segment *segment);
 
 /* Renames the files. After a failure some may have moved; the segment stays readable. */
 int segment_move(struct segment *segment, enum segment_place place, struct error *error);

@@ -1,0 +1,218 @@
+/* storage/folder.c: creates, identifies, deletes and sets aside the directory of a partition. */
+#include "storage/folder.h"
+
+#include <stdio.h>
+
+#include "storage/files.h"
+#include "storage/internal.h"
+#include "storage/reaper.h"
+
+#define METADATA_PREFIX "version: 0\ntopic_id: "
+#define SET_ASIDE_NAME "set-aside"
+
+enum {
+    METADATA_MAX_BYTES = 4096,
+    /* Leaves room for a suffix within the 255 bytes that a file name may have. */
+    NAME_KEPT_BYTES = 200,
+};
+
+struct folder *folder_new(struct storage *storage, const char *name, struct uuid topic_id)
+{
+    struct folder *folder = NEW(struct folder);
+    folder->storage = storage;
+    folder->fs = storage->fs;
+    folder->topic_id = topic_id;
+    folder->references = 1;
+    folder->path = xformat("%s/%s", storage->path, name);
+    ASSERT(pthread_mutex_init(&folder->names, NULL) == 0);
+    return folder;
+}
+
+struct folder *folder_hold(struct folder *folder)
+{
+    folder->references++;
+    return folder;
+}
+
+void folder_release(struct folder *folder)
+{
+    if (--folder->references > 0) {
+        return;
+    }
+    if (folder->deleted) {
+        reaper_remove_folder(folder->storage, folder->path);
+    }
+    pthread_mutex_destroy(&folder->names);
+    free(folder->path);
+    free(folder);
+}
+
+char *folder_path(struct folder *folder, const char *name)
+{
+    pthread_mutex_lock(&folder->names);
+    char *path = name != NULL ? xformat("%s/%s", folder->path, name) : xstrdup(folder->path);
+    pthread_mutex_unlock(&folder->names);
+    return path;
+}
+
+static const char *name_of(const struct folder *folder)
+{
+    return strrchr(folder->path, '/') + 1;
+}
+
+int folder_write_topic_id(struct folder *folder, struct error *error)
+{
+    char *path = folder_path(folder, FOLDER_METADATA_NAME);
+    char *text = xformat(METADATA_PREFIX "%s", uuid_base64(folder->topic_id).text);
+    int rc = file_write(folder->fs, path, str_bytes(str_from(text)), error);
+    folder->anchored = false;
+    free(text);
+    free(path);
+    return rc;
+}
+
+int folder_read_topic_id(struct folder *folder, struct uuid *topic_id, struct error *error)
+{
+    char *path = folder_path(folder, FOLDER_METADATA_NAME);
+    struct buffer contents = {0};
+    const struct str prefix = STR(METADATA_PREFIX);
+
+    int rc = file_read(folder->fs, path, METADATA_MAX_BYTES, &contents, error);
+    struct str text = str_trim(buffer_str(&contents));
+    if (rc < 0 || !str_has_prefix(text, prefix) ||
+        !uuid_from_base64(str_slice(text, prefix.size, text.size - prefix.size), topic_id)) {
+        *topic_id = (struct uuid){0};
+    }
+    buffer_fini(&contents);
+    free(path);
+    return rc == -ENOENT || rc == -ENOTDIR || rc == -EFBIG ? 0 : rc;
+}
+
+int folder_create(struct folder *folder, struct error *error)
+{
+    if (folder->exists) {
+        return 0;
+    }
+    int rc = fs_make_directory(folder->fs, folder->path, error);
+    if (rc == 0) {
+        rc = folder_write_topic_id(folder, error);
+    }
+    folder->exists = rc == 0;
+    return rc;
+}
+
+int folder_delete(struct folder *folder, struct error *error)
+{
+    char *path = xformat("%s/%.*s.%s" FOLDER_DELETED_SUFFIX, folder->storage->path,
+                         NAME_KEPT_BYTES, name_of(folder),
+                         uuid_hex(uuid_random(folder->storage->runtime->random)).text);
+
+    pthread_mutex_lock(&folder->names);
+    int rc = fs_rename(folder->fs, folder->path, path, error);
+    if (rc == 0) {
+        free(folder->path);
+        folder->path = xstrdup(path);
+        folder->deleted = true;
+    }
+    pthread_mutex_unlock(&folder->names);
+
+    free(path);
+    return rc == -ENOENT ? 0 : rc;
+}
+
+bool folder_name_is_deleted(const char *name)
+{
+    const struct str suffix = STR(FOLDER_DELETED_SUFFIX);
+    const size_t id_bytes = sizeof(struct uuid_text) - 1;
+    struct str text = str_from(name);
+
+    if (!str_has_suffix(text, suffix) || text.size <= suffix.size + id_bytes) {
+        return false;
+    }
+    const char *id = name + text.size - suffix.size - id_bytes;
+    return id[-1] == '.' && strspn(id, "0123456789abcdef-") >= id_bytes;
+}
+
+/* Finds an unused path under set-aside/: "<folder>.<detail>", with a number if that is taken. */
+static int find_room_aside(struct folder *folder, const char *detail, char **path,
+                           struct error *error)
+{
+    char *directory = xformat("%s/" SET_ASIDE_NAME, folder->storage->path);
+    char *name = xformat("%.*s.%s", NAME_KEPT_BYTES, name_of(folder), detail);
+
+    *path = xformat("%s/%s", directory, name);
+    int rc = fs_make_directory(folder->fs, directory, error);
+    if (rc == 0) {
+        rc = directory_sync_parent(folder->fs, directory, error);
+    }
+    for (unsigned number = 2; rc == 0; number++) {
+        struct fs_status status;
+        rc = fs_stat(folder->fs, *path, &status, error);
+        if (rc == 0) {
+            free(*path);
+            *path = xformat("%s/%s.%u", directory, name, number);
+        } else if (rc == -ENOENT) {
+            rc = 0;
+            break;
+        }
+    }
+    free(name);
+    free(directory);
+    return rc;
+}
+
+static int move_aside(struct folder *folder, const char *from, const char *detail,
+                      const char *reason, struct error *error)
+{
+    char *to;
+    int rc = find_room_aside(folder, detail, &to, error);
+    if (rc == 0) {
+        rc = fs_rename(folder->fs, from, to, error);
+    }
+    if (rc == 0) {
+        logger_warn(folder->storage->runtime->logger, "%s %s; it is set aside as %s", from, reason,
+                    to);
+        rc = directory_sync_parent(folder->fs, to, error);
+    }
+    if (rc == 0) {
+        rc = directory_sync_parent(folder->fs, from, error);
+    }
+    free(to);
+    return rc;
+}
+
+int folder_set_aside(struct folder *folder, const char *reason, struct error *error)
+{
+    return move_aside(folder, folder->path, "folder", reason, error);
+}
+
+int folder_set_aside_file(struct folder *folder, const char *name, const char *reason,
+                          struct error *error)
+{
+    char *path = folder_path(folder, name);
+    int rc = move_aside(folder, path, name, reason, error);
+    free(path);
+    return rc;
+}
+
+int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t base_offset,
+                           int64_t position, int64_t size, const char *reason, struct error *error)
+{
+    char *detail = xformat("%020lld.log.from-%lld", (long long)base_offset, (long long)position);
+    char *to;
+
+    int rc = find_room_aside(folder, detail, &to, error);
+    if (rc == 0) {
+        rc = file_copy_part(file, position, size, to, error);
+    }
+    if (rc == 0) {
+        rc = directory_sync_parent(folder->fs, to, error);
+    }
+    if (rc == 0) {
+        logger_error(folder->storage->runtime->logger, "%s; %lld bytes are set aside as %s", reason,
+                     (long long)size, to);
+    }
+    free(to);
+    free(detail);
+    return rc;
+}

@@ -1,0 +1,270 @@
+/* storage/segment.c: the names, files and lifetime of a segment. */
+#include "storage/segment.h"
+
+#include <stdio.h>
+
+#include "storage/index.h"
+#include "storage/internal.h"
+#include "storage/reaper.h"
+
+enum { BASE_OFFSET_DIGITS = 20 };
+
+static const char *const file_suffixes[SEGMENT_FILE_COUNT] = {
+    [SEGMENT_OFFSETS] = ".index",
+    [SEGMENT_TIMES] = ".timeindex",
+    [SEGMENT_ABORTED] = ".txnindex",
+    [SEGMENT_LOG] = ".log",
+};
+
+static const char *const place_suffixes[PLACE_COUNT] = {
+    [PLACE_LIVE] = "",
+    [PLACE_DRAFT] = ".cleaned",
+    [PLACE_DELETED] = ".deleted",
+};
+
+struct segment_name_text segment_name_format(struct segment_name name)
+{
+    struct segment_name_text result;
+    char generation[24] = "";
+    if (name.place != PLACE_LIVE) {
+        (void)snprintf(generation, sizeof generation, ".%lld", (long long)name.generation);
+    }
+    (void)snprintf(result.text, sizeof result.text, "%020lld%s%s%s", (long long)name.base_offset,
+                   generation, file_suffixes[name.file], place_suffixes[name.place]);
+    return result;
+}
+
+/* Takes a number off the front of `*text`. */
+static bool take_number(const char **text, size_t *digits, int64_t *number)
+{
+    struct str numeral = {*text, strspn(*text, "0123456789")};
+    *text += numeral.size;
+    *digits = numeral.size;
+    return str_to_int64(numeral, number);
+}
+
+bool segment_name_parse(const char *text, struct segment_name *name)
+{
+    const char *rest = text;
+    size_t digits;
+
+    *name = (struct segment_name){0};
+    if (!take_number(&rest, &digits, &name->base_offset) || digits != BASE_OFFSET_DIGITS ||
+        *rest++ != '.') {
+        return false;
+    }
+    if (!take_number(&rest, &digits, &name->generation)) {
+        name->generation = 0;
+    }
+    for (name->place = 0; name->place < PLACE_COUNT; name->place++) {
+        for (name->file = 0; name->file < SEGMENT_FILE_COUNT; name->file++) {
+            if (strcmp(segment_name_format(*name).text, text) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+struct segment_name_text segment_file_name(const struct segment *segment, enum segment_file file,
+                                           enum segment_place place)
+{
+    return segment_name_format((struct segment_name){
+        .base_offset = segment->summary.base_offset,
+        .generation = segment->summary.generation,
+        .file = file,
+        .place = place,
+    });
+}
+
+/* For the loop thread, or with the folder's names locked. */
+static char *path_in(const struct segment *segment, enum segment_file file,
+                     enum segment_place place)
+{
+    return xformat("%s/%s", segment->folder->path, segment_file_name(segment, file, place).text);
+}
+
+char *segment_path(const struct segment *segment, enum segment_file file)
+{
+    return path_in(segment, file, segment->places[file]);
+}
+
+struct segment *segment_new(struct folder *folder, struct summary summary, enum segment_place place)
+{
+    struct segment *segment = NEW(struct segment);
+    segment->summary = summary;
+    segment->folder = folder_hold(folder);
+    segment->references = 1;
+    for (int file = 0; file < SEGMENT_FILE_COUNT; file++) {
+        segment->places[file] = place;
+    }
+    for (int kind = 0; kind < INDEX_KIND_COUNT; kind++) {
+        segment->indexes[kind].verified = true;
+        /* Only segments with aborted transactions have that index. */
+        segment->indexes[kind].dirty = kind != INDEX_ABORTED;
+    }
+    return segment;
+}
+
+struct segment *segment_hold(struct segment *segment)
+{
+    segment->references++;
+    return segment;
+}
+
+void segment_close_files(struct segment *segment)
+{
+    for (int file = 0; file < SEGMENT_FILE_COUNT; file++) {
+        file_cache_close(&segment->folder->storage->files, &segment->files[file]);
+    }
+}
+
+static void dispose(const struct segment *segment)
+{
+    struct fs_names names = {0};
+    for (enum segment_file file = 0; file < SEGMENT_FILE_COUNT; file++) {
+        ASSERT(segment->places[file] != PLACE_LIVE);
+        VEC_PUSH(&names, xstrdup(segment_file_name(segment, file, segment->places[file]).text));
+    }
+    reaper_remove_files(segment->folder, names);
+}
+
+void segment_release(struct segment *segment)
+{
+    if (segment == NULL || --segment->references > 0) {
+        return;
+    }
+    segment_close_files(segment);
+    if (segment->disposable && !segment->folder->deleted) {
+        dispose(segment);
+    }
+    for (int kind = 0; kind < INDEX_KIND_COUNT; kind++) {
+        buffer_fini(&segment->indexes[kind].recent);
+    }
+    folder_release(segment->folder);
+    free(segment);
+}
+
+int segment_open(struct segment *segment, enum segment_file file, enum fs_mode mode,
+                 struct fs_file **opened, struct error *error)
+{
+    struct folder *folder = segment->folder;
+
+    pthread_mutex_lock(&folder->names);
+    char *path = segment_path(segment, file);
+    int rc = fs_open(folder->fs, path, mode, opened, error);
+    pthread_mutex_unlock(&folder->names);
+
+    free(path);
+    return rc;
+}
+
+int segment_remove_file(struct segment *segment, enum segment_file file, struct error *error)
+{
+    pthread_mutex_lock(&segment->folder->names);
+    char *path = segment_path(segment, file);
+    int rc = fs_remove(segment->folder->fs, path, error);
+    pthread_mutex_unlock(&segment->folder->names);
+
+    free(path);
+    return rc;
+}
+
+int segment_borrow(struct segment *segment, enum segment_file file, enum fs_mode mode,
+                   struct fs_file **borrowed, struct error *error)
+{
+    struct file_cache *cache = &segment->folder->storage->files;
+    struct cached_file *slot = &segment->files[file];
+    int rc = 0;
+
+    ASSERT(mode != FS_READ); /* The next borrower may want to write. */
+    if (LIKELY(slot->file != NULL)) {
+        file_cache_touch(cache, slot);
+    } else {
+        char *path = segment_path(segment, file);
+        rc = file_cache_open(cache, slot, path, mode, error);
+        free(path);
+    }
+    *borrowed = slot->file;
+    return rc;
+}
+
+static int move_file(struct segment *segment, enum segment_file file, enum segment_place place,
+                     struct error *error)
+{
+    char *from = segment_path(segment, file);
+    char *to = path_in(segment, file, place);
+
+    pthread_mutex_lock(&segment->folder->names);
+    int rc = fs_rename(segment->folder->fs, from, to, error);
+    if (rc == 0 || rc == -ENOENT) { /* An index has no file until it is first written. */
+        segment->places[file] = place;
+        rc = 0;
+    }
+    pthread_mutex_unlock(&segment->folder->names);
+
+    free(to);
+    free(from);
+    return rc;
+}
+
+int segment_move(struct segment *segment, enum segment_place place, struct error *error)
+{
+    int rc = 0;
+    segment_close_files(segment); /* Their paths are for messages. */
+    for (enum segment_file file = 0; rc == 0 && file < SEGMENT_FILE_COUNT; file++) {
+        if (segment->places[file] != place) {
+            rc = move_file(segment, file, place, error);
+        }
+    }
+    return rc;
+}
+
+static void add_entries(struct segment *segment, const struct summary_entries *entries)
+{
+    if (entries->has_offset) {
+        index_add(&segment->indexes[INDEX_OFFSETS], BYTES_OF(entries->offset));
+    }
+    if (entries->has_time) {
+        index_add(&segment->indexes[INDEX_TIMES], BYTES_OF(entries->time));
+    }
+}
+
+void segment_add_batch(struct segment *segment, const struct batch_header *header,
+                       int32_t index_interval_bytes)
+{
+    struct summary_entries entries = summary_add(&segment->summary, header, index_interval_bytes);
+    add_entries(segment, &entries);
+}
+
+void segment_seal(struct segment *segment)
+{
+    struct summary_entries entries = summary_seal(&segment->summary);
+    add_entries(segment, &entries);
+}
+
+/* After a version of two bytes, which is 0. */
+enum { AT_PRODUCER_ID = 2, AT_FIRST_OFFSET = 10, AT_LAST_OFFSET = 18, AT_LAST_STABLE_OFFSET = 26 };
+
+void segment_add_aborted(struct segment *segment, const struct aborted_transaction *aborted)
+{
+    uint8_t entry[ABORTED_ENTRY_BYTES] = {0};
+    store_be64(entry + AT_PRODUCER_ID, aborted->producer_id);
+    store_be64(entry + AT_FIRST_OFFSET, aborted->first_offset);
+    store_be64(entry + AT_LAST_OFFSET, aborted->last_offset);
+    store_be64(entry + AT_LAST_STABLE_OFFSET, aborted->last_stable_offset);
+    summary_count_entry(&segment->summary, INDEX_ABORTED, BYTES_OF(entry));
+    index_add(&segment->indexes[INDEX_ABORTED], BYTES_OF(entry));
+}
+
+struct aborted_transaction segment_aborted_at(const struct segment *segment, int32_t number)
+{
+    struct bytes entry = bytes_slice(buffer_bytes(&segment->indexes[INDEX_ABORTED].recent),
+                                     (size_t)number * ABORTED_ENTRY_BYTES, ABORTED_ENTRY_BYTES);
+    return (struct aborted_transaction){
+        .producer_id = load_be64(entry.data + AT_PRODUCER_ID),
+        .first_offset = load_be64(entry.data + AT_FIRST_OFFSET),
+        .last_offset = load_be64(entry.data + AT_LAST_OFFSET),
+        .last_stable_offset = load_be64(entry.data + AT_LAST_STABLE_OFFSET),
+    };
+}
