@@ -59,6 +59,9 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 include tests/tests.mk
 -include tests/conformance/conformance.mk
 -include tests/conformance/clients/clients.mk
+include tests/conformance/specs/specs.mk
+-include tests/fuzz/fuzz.mk
+-include tests/load/load.mk
 -include bench/bench.mk
 -include config/config.mk
 include scripts/lint.mk
