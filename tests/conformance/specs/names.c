@@ -17,6 +17,7 @@ static const char *const renamings[][2] = {
     {"groups", "Results"},
     {"in_sync", "IsrNodes"},
     {"index", "Partition"},
+    {"index", "PartitionId"},
     {"index", "partition"},
     {"last_known_eligible", "LastKnownElr"},
     {"min_duration_ms", "DurationFilter"},
