@@ -14,7 +14,9 @@ struct log;
 struct log_range;
 
 struct origin {
-    struct node *node;      /* The broker that the client addressed. */
+    /* The broker that the client addressed. A caller in process may leave it NULL in requests about
+     * partitions, groups and transactions, to reach whichever broker serves them. */
+    struct node *node;
     size_t listener;        /* An index into the configuration's listeners. */
     struct str principal;   /* "User:ANONYMOUS" without authentication. */
     struct str client_host; /* As Kafka shows it: "/127.0.0.1". */

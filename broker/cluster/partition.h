@@ -35,6 +35,7 @@ struct partition {
     int16_t missing_replicas;     /* Asked for, but there were no brokers for them. */
     int64_t high_watermark;       /* Valid once the partition is loaded. */
     bool is_loaded;
+    bool is_failing; /* A failure was logged, and no write has succeeded since. */
 
     struct list watchers;
     struct list staged;      /* Of struct append. */
@@ -57,10 +58,28 @@ enum kafka_error partition_admit(struct partition *partition, const struct reque
  * KAFKA_NOT_LEADER_OR_FOLLOWER while the partition is offline, or KAFKA_STORAGE_ERROR. */
 enum kafka_error partition_load(struct partition *partition);
 
+/* Loads the log even without a leader, as to tell its size. */
+enum kafka_error partition_load_log(struct partition *partition);
+
 /* NULL if `node` holds none. */
 struct replica *partition_replica(const struct partition *partition, const struct node *node);
 
+int32_t partition_in_sync_count(const struct partition *partition);
+
+/* The next three need a loaded partition. */
+
 int64_t partition_last_stable_offset(const struct partition *partition);
+
+/* Where the replica's copy of the log ends. */
+int64_t partition_replica_end(const struct partition *partition, const struct replica *replica);
+
+/* Hides the records below `offset`, which must not exceed the high watermark. Follow it with
+ * request_await_sync. */
+void partition_advance_start(struct partition *partition, int64_t offset);
+
+/* Logs a failure of the partition's log, unless its last use failed too. Returns
+ * KAFKA_STORAGE_ERROR. */
+enum kafka_error partition_report(struct partition *partition, const struct error *error);
 
 /* Whether the in-sync set is large enough for writes with acks=all. */
 bool partition_has_enough_replicas(const struct partition *partition);
