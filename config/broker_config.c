@@ -140,8 +140,10 @@ static int resolve_texts(struct broker_config *config, struct error *error)
 {
     struct resolved dirs = layers_resolve_named(config, "log.dirs");
     struct str rest = key_list(dirs.value.text);
-    struct str first = STR_NULL;
-    key_list_next(&rest, &first);
+    struct str first = dirs.setting.value;
+    if (!dirs.setting.is_verbatim && !key_list_next(&rest, &first)) {
+        first = STR_NULL;
+    }
     if (first.size == 0 || memchr(first.data, '\0', first.size) != NULL) {
         error_format(error, "log.dirs must name a directory");
         return setting_blame(&dirs.setting, error);

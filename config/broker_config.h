@@ -25,6 +25,13 @@ struct listener_config {
     int32_t advertised_port;    /* 0: the port that was bound. */
 };
 
+struct http_config {
+    bool is_enabled;
+    bool is_default; /* Nobody asked for this address, so it is no error if it is taken. */
+    struct str host; /* As a listener's. */
+    int32_t port;
+};
+
 enum consumer_migration_policy {
     CONSUMER_MIGRATION_DISABLED,
     CONSUMER_MIGRATION_UPGRADE,   /* From the classic protocol to the consumer protocol only. */
@@ -52,6 +59,7 @@ struct broker_config {
     /* Network. There is at least one listener. */
     struct listener_config listeners[CONFIG_MAX_LISTENERS];
     int32_t listener_count;
+    struct http_config http;
     int32_t socket_request_max_bytes;
     int32_t socket_send_buffer_bytes;    /* -1: leave it to the system. */
     int32_t socket_receive_buffer_bytes; /* -1: leave it to the system. */

@@ -1,9 +1,10 @@
 /* config/catalog.c: walks and searches the key tables. */
 #include "config/catalog.h"
 
+#include "base/spelling.h"
 #include "config/tables.h"
 
-enum { SUGGESTION_MAX_NAME_BYTES = 96, QUOTED_MAX_BYTES = 120 };
+enum { QUOTED_MAX_BYTES = 120 };
 
 static const struct key_table *const broker_tables[] = {&broker_keys, &coordinator_keys,
                                                         &klamm_keys};
@@ -118,25 +119,6 @@ bool catalog_find(const struct broker_config *config, enum key_scope scope, stru
     return false;
 }
 
-/* How many characters must be added, dropped or replaced. `a` is short. */
-static size_t edit_distance(struct str a, const char *b)
-{
-    size_t costs[SUGGESTION_MAX_NAME_BYTES + 1];
-    for (size_t i = 0; i <= a.size; i++) {
-        costs[i] = i;
-    }
-    for (; *b != '\0'; b++) {
-        size_t diagonal = costs[0]++;
-        for (size_t i = 1; i <= a.size; i++) {
-            size_t replaced = diagonal + (a.data[i - 1] != *b);
-            size_t shifted = MIN(costs[i], costs[i - 1]) + 1;
-            diagonal = costs[i];
-            costs[i] = MIN(replaced, shifted);
-        }
-    }
-    return costs[a.size];
-}
-
 /* The same setting has one name on a topic and another on the broker, which is easy to mix up. */
 static const char *counterpart(enum key_scope scope, struct str name)
 {
@@ -156,20 +138,16 @@ static const char *counterpart(enum key_scope scope, struct str name)
 static const char *nearest(const struct broker_config *config, enum key_scope scope,
                            struct str name)
 {
-    const char *best = counterpart(scope, name);
-    if (best != NULL || name.size > SUGGESTION_MAX_NAME_BYTES) {
-        return best;
+    const char *other_name = counterpart(scope, name);
+    if (other_name != NULL) {
+        return other_name;
     }
-    size_t best_distance = name.size / 3 + 1;
+    struct spelling spelling = {name};
     struct key key;
     for (struct catalog_cursor cursor = {0}; catalog_next(config, scope, &cursor, &key);) {
-        size_t distance = edit_distance(name, key.name);
-        if (distance < best_distance) {
-            best = key.name;
-            best_distance = distance;
-        }
+        spelling_offer(&spelling, key.name);
     }
-    return best;
+    return spelling.nearest;
 }
 
 int catalog_require(const struct broker_config *config, enum key_scope scope, struct str name,
@@ -194,7 +172,7 @@ int catalog_require(const struct broker_config *config, enum key_scope scope, st
                      STR_ARG(quoted), guess);
 }
 
-static bool matches(struct str name, const char *pattern)
+bool catalog_pattern_matches(const char *pattern, struct str name)
 {
     struct str text = str_from(pattern);
     return str_has_suffix(text, STR("*")) ? str_has_prefix(name, str_slice(text, 0, text.size - 1))
@@ -209,7 +187,7 @@ bool catalog_ignores(const struct broker_config *config, struct str name)
     }
     for (const struct ignored_family *family = ignored_families; family->title != NULL; family++) {
         for (size_t i = 0; family->patterns != NULL && family->patterns[i] != NULL; i++) {
-            if (matches(name, family->patterns[i])) {
+            if (catalog_pattern_matches(family->patterns[i], name)) {
                 return true;
             }
         }

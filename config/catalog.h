@@ -30,4 +30,7 @@ int catalog_require(const struct broker_config *config, enum key_scope scope, st
 /* Whether a broker setting of this name is accepted and means nothing here. */
 bool catalog_ignores(const struct broker_config *config, struct str name);
 
+/* A final "*" in the pattern stands for anything. */
+bool catalog_pattern_matches(const char *pattern, struct str name);
+
 #endif

@@ -1,7 +1,24 @@
 /* config/klamm_keys.c: the table of broker keys that Kafka does not have. */
+#include "config/listeners.h"
 #include "config/tables.h"
 
 #define MEMBER(member) KEY_MEMBER(struct broker_config, member)
+
+static bool is_advertised_address(const struct key_value *value, bool loose)
+{
+    (void)loose;
+    struct str host;
+    int32_t port;
+    return address_parse_host(value->text, &host, &port);
+}
+
+static bool is_http_address(const struct key_value *value, bool loose)
+{
+    (void)loose;
+    struct str host;
+    int32_t port;
+    return str_is_folded(value->text, "off") || address_parse(value->text, &host, &port);
+}
 
 static const struct key keys[] = {
     {
@@ -9,6 +26,22 @@ static const struct key keys[] = {
         .type = KEY_STRING,
         .fallback = "dev",
         .help = "The profile that gives the other keys their defaults.",
+    },
+    {
+        .name = "klamm.advertise",
+        .type = KEY_STRING,
+        .check = is_advertised_address,
+        .allowed = "HOST or HOST:PORT",
+        .help = "The address that clients of the first listener are told to use, in place of its "
+                "entry in advertised.listeners.",
+    },
+    {
+        .name = "klamm.http",
+        .type = KEY_STRING,
+        .check = is_http_address,
+        .allowed = "HOST:PORT, or off",
+        .fallback = "localhost:8081",
+        .help = "Where the HTTP API listens.",
     },
     {
         .name = "klamm.brokers",

@@ -24,6 +24,13 @@ static bool consists_of(struct str text, const char *punctuation)
     return true;
 }
 
+static bool host_parse(struct str text, struct str *host)
+{
+    bool has_brackets = str_has_prefix(text, STR("[")) && str_has_suffix(text, STR("]"));
+    *host = has_brackets ? str_slice(text, 1, text.size - 2) : text;
+    return host->size <= MAX_HOST_BYTES && consists_of(*host, "-._:%");
+}
+
 bool address_parse(struct str text, struct str *host, int32_t *port)
 {
     size_t digits_at = text.size;
@@ -37,11 +44,15 @@ bool address_parse(struct str text, struct str *host, int32_t *port)
         return false;
     }
     *port = (int32_t)number;
-    *host = str_slice(text, 0, digits_at - 1);
-    if (str_has_prefix(*host, STR("[")) && str_has_suffix(*host, STR("]"))) {
-        *host = str_slice(*host, 1, host->size - 2);
-    }
-    return host->size <= MAX_HOST_BYTES && consists_of(*host, "-._:%");
+    return host_parse(str_slice(text, 0, digits_at - 1), host);
+}
+
+bool address_parse_host(struct str text, struct str *host, int32_t *port)
+{
+    *port = 0;
+    bool has_port =
+        text.size > 0 && memchr(text.data, ':', text.size) && !str_has_suffix(text, STR("]"));
+    return (has_port ? address_parse(text, host, port) : host_parse(text, host)) && host->size > 0;
 }
 
 static struct str upper_copy(struct arena *arena, struct str text)
@@ -195,10 +206,11 @@ static int advertise(struct broker_config *config, const struct endpoint *endpoi
 }
 
 /* Leaves out the controllers. `endpoints` has room for CONFIG_MAX_LISTENERS. */
-static int read_endpoints(struct broker_config *config, const char *key, struct str controllers,
+static int read_endpoints(struct broker_config *config, const char *key,
                           const struct resolved *list, struct endpoint *endpoints, size_t *count,
                           struct error *error)
 {
+    struct str controllers = layers_resolve_named(config, "controller.listener.names").value.text;
     *count = 0;
     struct str item;
     for (struct str rest = key_list(list->value.text); key_list_next(&rest, &item);) {
@@ -221,32 +233,65 @@ static int read_endpoints(struct broker_config *config, const char *key, struct 
     return 0;
 }
 
-int listeners_resolve(struct broker_config *config, struct error *error)
+static int resolve_bound(struct broker_config *config, const struct resolved *bound,
+                         struct error *error)
 {
-    struct str controllers = layers_resolve_named(config, "controller.listener.names").value.text;
-    struct resolved bound = layers_resolve_named(config, "listeners");
-    struct resolved advertised = layers_resolve_named(config, "advertised.listeners");
     struct endpoint endpoints[CONFIG_MAX_LISTENERS];
     size_t count;
-
-    int rc = read_endpoints(config, "listeners", controllers, &bound, endpoints, &count, error);
+    int rc = read_endpoints(config, "listeners", bound, endpoints, &count, error);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         rc = add_listener(config, &endpoints[i], error);
     }
     if (rc == 0 && count == 0) {
-        rc =
-            error_set(error, -EINVAL,
-                      "listeners has none for clients: add one such as PLAINTEXT://localhost:9092");
+        error_format(error,
+                     "listeners has none for clients: add one such as PLAINTEXT://localhost:9092");
+        rc = -EINVAL;
+    }
+    return rc < 0 ? setting_blame(&bound->setting, error) : 0;
+}
+
+static int resolve_advertised(struct broker_config *config, const struct resolved *bound,
+                              struct error *error)
+{
+    struct resolved list = layers_resolve_named(config, "advertised.listeners");
+    struct resolved first = layers_resolve_named(config, "klamm.advertise");
+    bool replaces_first = first.has_value && first.setting.source >= list.setting.source;
+    struct endpoint replacement = {.name = config->listeners[0].name};
+
+    struct endpoint endpoints[CONFIG_MAX_LISTENERS];
+    size_t count;
+    int rc = read_endpoints(config, "advertised.listeners", &list, endpoints, &count, error);
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        if (!replaces_first || !str_equal(endpoints[i].name, replacement.name)) {
+            rc = advertise(config, &endpoints[i], list.setting.source < bound->setting.source,
+                           error);
+        }
     }
     if (rc < 0) {
-        return setting_blame(&bound.setting, error);
+        return setting_blame(&list.setting, error);
     }
+    if (!replaces_first) {
+        return 0;
+    }
+    ASSERT(address_parse_host(first.value.text, &replacement.host, &replacement.port));
+    replacement.host = arena_copy_str(&config->arena, replacement.host);
+    rc = advertise(config, &replacement, false, error);
+    return rc < 0 ? setting_blame(&first.setting, error) : 0;
+}
 
-    rc = read_endpoints(config, "advertised.listeners", controllers, &advertised, endpoints, &count,
-                        error);
-    for (size_t i = 0; rc == 0 && i < count; i++) {
-        rc = advertise(config, &endpoints[i], advertised.setting.source < bound.setting.source,
-                       error);
-    }
-    return rc < 0 ? setting_blame(&advertised.setting, error) : 0;
+static void resolve_http(struct broker_config *config)
+{
+    struct resolved address = layers_resolve_named(config, "klamm.http");
+    struct http_config *http = &config->http;
+    http->is_default = address.setting.source == SETTING_DEFAULT;
+    http->is_enabled = address_parse(address.value.text, &http->host, &http->port);
+    http->host = arena_copy_str(&config->arena, http->host);
+}
+
+int listeners_resolve(struct broker_config *config, struct error *error)
+{
+    resolve_http(config);
+    struct resolved bound = layers_resolve_named(config, "listeners");
+    int rc = resolve_bound(config, &bound, error);
+    return rc < 0 ? rc : resolve_advertised(config, &bound, error);
 }

@@ -7,6 +7,9 @@
 /* Reads HOST:PORT, [IPV6]:PORT or :PORT. `host` points into `text`, without brackets. */
 bool address_parse(struct str text, struct str *host, int32_t *port);
 
+/* Like address_parse, but the host is needed and the port is not: it is 0 if absent. */
+bool address_parse_host(struct str text, struct str *host, int32_t *port);
+
 /* Fills the config's listeners from its settings. Returns 0, or -EINVAL with the origin and the
  * cause. A listener whose protocol cannot be served is an error: it is never opened as plaintext.
  */

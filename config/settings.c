@@ -15,6 +15,7 @@ static struct setting setting_clone(struct setting setting)
         .value = str_clone(setting.value.data != NULL ? setting.value : STR("")),
         .source = setting.source,
         .origin = str_clone(setting.origin),
+        .is_verbatim = setting.is_verbatim,
     };
 }
 
@@ -73,6 +74,22 @@ void settings_add(struct settings *settings, struct setting setting)
     } else {
         VEC_INSERT(settings, index, copy);
     }
+}
+
+int settings_add_checked(struct settings *settings, struct setting setting, struct error *error)
+{
+    if (setting.key.size > SETTING_MAX_KEY_BYTES) {
+        error_format(error, "a key is longer than %d bytes", SETTING_MAX_KEY_BYTES);
+    } else if (setting.value.size > SETTING_MAX_VALUE_BYTES) {
+        error_format(error, "a value is longer than %d bytes: that of %.*s",
+                     SETTING_MAX_VALUE_BYTES, STR_ARG(setting.key));
+    } else if (settings->count >= SETTINGS_MAX_COUNT && !settings_find(settings, setting.key)) {
+        error_format(error, "there are more than %d settings", SETTINGS_MAX_COUNT);
+    } else {
+        settings_add(settings, setting);
+        return 0;
+    }
+    return setting_blame(&setting, error);
 }
 
 void settings_put(struct settings *settings, struct str key, struct str value)

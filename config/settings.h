@@ -10,7 +10,7 @@
 #include "base/vec.h"
 
 enum {
-    SETTINGS_MAX_COUNT = 4096, /* Whoever fills a set from outside input checks these. */
+    SETTINGS_MAX_COUNT = 4096,
     SETTING_MAX_KEY_BYTES = 32767,
     SETTING_MAX_VALUE_BYTES = 32767,
 };
@@ -33,6 +33,7 @@ struct setting {
     struct str value;
     enum setting_source source;
     struct str origin; /* "server.properties:12", "KAFKA_NODE_ID" or "--listen"; may be null. */
+    bool is_verbatim;  /* The value is a list of one item, whatever commas and spaces it holds. */
 };
 
 /* Sorted by key. Read `items` and `count` freely. */
@@ -49,6 +50,9 @@ const struct setting *settings_find(const struct settings *settings, struct str 
 
 /* Adds or replaces a key, copying the texts, which may point into the set. */
 void settings_add(struct settings *settings, struct setting setting);
+
+/* settings_add for outside input. Returns 0, or -EINVAL with the origin and the limit it passes. */
+int settings_add_checked(struct settings *settings, struct setting setting, struct error *error);
 
 /* settings_add for a value that is set while running, and so has no origin. */
 void settings_put(struct settings *settings, struct str key, struct str value);
