@@ -1,0 +1,33 @@
+/* cli/commands.h: every command, in the order in which --help lists them.
+ *
+ * The row NAME stands for a `const struct command NAME_command`. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+/* clang-format off */
+#define COMMAND_TABLE(ROW) \
+    ROW(serve) \
+    ROW(help) \
+    ROW(version)
+/* clang-format on */
+
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
+COMMAND_TABLE(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
+
+/* Ends in NULL. */
+extern const struct command *const commands[];
+
+/* The command whose name `words` start with, or NULL. Moves `*words` past the name. */
+const struct command *commands_find(const char *const **words);
+
+/* The first word of the command's name. */
+struct str command_noun(const struct command *command);
+
+/* Runs a command line, less the program's name and ending in NULL. Reports a failure on standard
+ * error, and returns the exit status. */
+int commands_run(const char *const *words);
+
+#endif

@@ -1,0 +1,16 @@
+/* cli/help.h: what --help prints, all of it from the command table. */
+#ifndef CLI_HELP_H
+#define CLI_HELP_H
+
+#include "base/buffer.h"
+#include "cli/command.h"
+
+/* Appends the usage line, the description, the options and the examples. */
+void help_write_command(const struct command *command, struct buffer *out);
+
+int help_print_command(const struct command *command, struct error *error);
+
+/* Lists the commands of one noun, or with NULL all of them. */
+int help_print_overview(const char *noun, struct error *error);
+
+#endif

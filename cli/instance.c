@@ -1,0 +1,125 @@
+/* cli/instance.c: the order in which a broker starts and stops. */
+#include "cli/instance.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/version.h"
+#include "broker/server.h"
+#include "cli/seed.h"
+#include "config/profile.h"
+
+const struct command_option instance_options[] = {
+    {"topic", "NAME[:PARTITIONS[:KEY=VALUE...]]",
+     "Create this topic before the port opens, unless it exists.", .repeats = true},
+    {"ready-file", "PATH",
+     "Once serving, write the addresses and the process id there, as JSON. Removed at the end."},
+    {0},
+};
+
+static int read_topics(const struct invocation *invocation, struct topic_specs *topics,
+                       struct error *error)
+{
+    size_t cursor = 0;
+    for (const char *text; (text = option_next(invocation, "topic", &cursor)) != NULL;) {
+        if (topic_specs_add(topics, str_from(text), error) < 0) {
+            error_prefix(error, "--topic");
+            return COMMAND_MISUSED;
+        }
+    }
+    return 0;
+}
+
+static int write_readiness(const struct instance *instance, const char *path)
+{
+    FILE *file = fopen(path, "ae");
+    if (file == NULL) {
+        return -errno;
+    }
+    struct buffer text = {0};
+    struct json json = {.out = &text};
+    json_begin_object(&json, NULL);
+    json_put_text(&json, "bootstrap_servers", instance->bootstrap_servers);
+    json_put_text(&json, "http_url", instance->http_url);
+    json_put_int(&json, "pid", getpid());
+    json_end_object(&json);
+    json_end_line(&json);
+
+    int rc = fwrite(text.data, text.size, 1, file) == 1 ? 0 : -errno;
+    buffer_fini(&text);
+    return fclose(file) == 0 ? rc : -errno;
+}
+
+/* Nobody sees a part of the file. It is not synced, as it means nothing after a crash. */
+static int publish_ready_file(struct instance *instance, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return write_readiness(instance, path); /* A pipe or /dev/stdout must stay what it is. */
+    }
+    char *draft = xformat("%s.%d.draft", path, (int)getpid());
+    (void)unlink(draft);
+    int rc = write_readiness(instance, draft);
+    if (rc == 0 && rename(draft, path) < 0) {
+        rc = -errno;
+    }
+    if (rc == 0) {
+        instance->ready_file = path;
+    } else {
+        (void)unlink(draft);
+    }
+    free(draft);
+    return rc;
+}
+
+static int announce(struct instance *instance, struct setup *setup, const char *ready_file,
+                    struct error *error)
+{
+    int rc = ready_file != NULL ? publish_ready_file(instance, ready_file) : 0;
+    if (rc < 0) {
+        return error_system(error, rc, "writing the ready file %s", ready_file);
+    }
+    logger_info(&setup->logger, "klamm %s is ready on %s (profile %s, data in %s)", KLAMM_VERSION,
+                instance->bootstrap_servers, setup->config->profile->name,
+                setup->config->data_dir.data);
+    return 0;
+}
+
+int instance_open(struct instance *instance, uv_loop_t *loop, struct setup *setup,
+                  const struct invocation *invocation, struct error *error)
+{
+    *instance = (struct instance){0};
+    int rc = read_topics(invocation, &setup->topics, error);
+    if (rc < 0) {
+        return rc;
+    }
+    rc = server_open(loop, setup->config, &setup->logger, &instance->server, error);
+    if (rc < 0) {
+        instance->server = NULL;
+        return rc;
+    }
+    rc = seed_topics(server_broker(instance->server), &setup->topics, error);
+    if (rc < 0) {
+        return rc;
+    }
+    rc = server_listen(instance->server, error);
+    if (rc < 0) {
+        return rc;
+    }
+    instance->bootstrap_servers = server_bootstrap_servers(instance->server);
+    return announce(instance, setup, option_value(invocation, "ready-file"), error);
+}
+
+int instance_close(struct instance *instance, struct error *error)
+{
+    if (instance->ready_file != NULL) {
+        (void)unlink(instance->ready_file);
+    }
+    int rc = instance->server != NULL ? server_close(instance->server, error) : 0;
+    free(instance->bootstrap_servers);
+    free(instance->http_url);
+    *instance = (struct instance){0};
+    return rc;
+}

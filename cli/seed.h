@@ -1,0 +1,12 @@
+/* cli/seed.h: prepares a broker whose ports are not open yet, through its request handlers. */
+#ifndef CLI_SEED_H
+#define CLI_SEED_H
+
+#include "broker/broker.h"
+#include "config/topic_spec.h"
+
+/* Creates the topics that are missing. One that exists is left as it is, with a warning if it
+ * differs. Returns 0, or -EINVAL with the first refusal. */
+int seed_topics(struct broker *broker, const struct topic_specs *topics, struct error *error);
+
+#endif
