@@ -47,6 +47,7 @@ struct storage {
     struct list observers;
     struct file_cache files;
     struct checkpointer *checkpointer;
+    struct cleaner *cleaner;
     struct list delayed_releases; /* The reaper's. */
     struct codecs codecs;         /* For the loop thread. */
 };
@@ -102,8 +103,7 @@ struct log {
     struct list checkpoint_waiters;
     struct segment_vec retired; /* They have left `state`, but their files have not moved yet. */
 
-    /* For the observers' own use. */
-    struct retention_log *retention;
+    /* For the cleaner's own use. */
     struct cleaner_log *cleaner;
 };
 

@@ -38,6 +38,16 @@ static inline bool alarm_exceeded(struct alarm *alarm, int64_t timestamp_ms, int
     return alarm_reached(alarm, timestamp_ms, saturating_add(age_ms, 1));
 }
 
+/* Adds a limit that lies this far ahead. */
+static inline void alarm_after(struct alarm *alarm, int64_t delay_ms)
+{
+    if (delay_ms < alarm->left_ms) {
+        int64_t now_ms = clock_wall_ms(alarm->clock);
+        int64_t age_ms = saturating_add(clock_age_ms(alarm->clock, now_ms), delay_ms);
+        *alarm = (struct alarm){alarm->clock, delay_ms, now_ms, age_ms};
+    }
+}
+
 /* Has the timer fire at the nearest limit, or stops it. */
 static inline void alarm_set(const struct alarm *alarm, struct timer *timer)
 {

@@ -187,7 +187,6 @@ static void note_failure(struct cleaner_log *entry, int rc, const struct error *
     int64_t doubled_ms = MAX(entry->retry_ms * 2, FIRST_RETRY_MS);
     entry->retry_ms = MIN(doubled_ms, LONGEST_RETRY_MS);
     entry->retry_at_ms = now_ms(entry->cleaner) + entry->retry_ms;
-    timer_start(&entry->alarm, entry->retry_ms);
     logger_warn(entry->cleaner->storage->runtime->logger,
                 "cannot clean %s, and will try again in %lld s: %s", entry->log->name,
                 (long long)(entry->retry_ms / 1000), error->message);
@@ -245,7 +244,8 @@ static void start_compaction(struct cleaner_log *entry, int64_t end_offset)
     compaction_start(entry->compaction, entry->log, end_offset, (size_t)budget_bytes);
 }
 
-static bool wants_compaction(struct cleaner_log *entry, struct prospect prospect)
+static bool wants_compaction(struct cleaner_log *entry, struct prospect prospect,
+                             struct alarm *alarm)
 {
     int64_t now = now_ms(entry->cleaner);
 
@@ -265,7 +265,7 @@ static bool wants_compaction(struct cleaner_log *entry, struct prospect prospect
     }
     int64_t ready_ms = MAX(entry->retry_at_ms, prospect.dirty_enough ? 0 : entry->rest_until_ms);
     if (now < ready_ms) {
-        enrol(entry);
+        alarm_after(alarm, ready_ms - now);
     }
     return now >= ready_ms;
 }
@@ -277,7 +277,7 @@ static void consider_compaction(struct cleaner_log *entry, struct alarm *alarm)
     struct cleaner *cleaner = entry->cleaner;
     struct prospect prospect = policy_assess(entry->log, alarm);
 
-    if (!wants_compaction(entry, prospect)) {
+    if (!wants_compaction(entry, prospect, alarm)) {
         return;
     }
     if (has_free_worker(cleaner)) {
@@ -317,18 +317,23 @@ static void examine(struct cleaner_log *entry)
     list_remove(&entry->link); /* Only now, so that what it just did does not enrol it again. */
 
     if (rc < 0) {
-        if (is_awaited(entry) || now_ms(entry->cleaner) >= entry->retry_at_ms) {
+        int64_t now = now_ms(entry->cleaner);
+        if (is_awaited(entry) || now >= entry->retry_at_ms) {
             note_failure(entry, rc, &error);
         }
-        complete(&entry->requests, rc);
+        if (!entry->log->offline) {
+            alarm_after(&alarm, entry->retry_at_ms - now);
+        }
     } else if (is_compacted(entry->log)) {
         consider_compaction(entry, &alarm);
-        alarm_set(&alarm, &entry->alarm);
     } else {
         entry->retry_ms = 0;
-        alarm_set(&alarm, &entry->alarm);
         mark_caught_up(entry, 0);
-        complete(&entry->requests, -EINVAL);
+        rc = -EINVAL;
+    }
+    alarm_set(&alarm, &entry->alarm);
+    if (rc < 0) {
+        complete(&entry->requests, rc);
     }
 }
 
