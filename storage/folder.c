@@ -55,6 +55,44 @@ char *folder_path(struct folder *folder, const char *name)
     return path;
 }
 
+int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
+                     struct fs_file **file, struct error *error)
+{
+    pthread_mutex_lock(&folder->names);
+    char *path = xformat("%s/%s", folder->path, name);
+    int rc = fs_open(folder->fs, path, mode, file, error);
+    pthread_mutex_unlock(&folder->names);
+
+    free(path);
+    return rc;
+}
+
+int folder_install(struct folder *folder, const char *draft, const char *name, uint64_t revision,
+                   struct error *error)
+{
+    pthread_mutex_lock(&folder->names);
+    char *from = xformat("%s/%s", folder->path, draft);
+    char *to = xformat("%s/%s", folder->path, name);
+    bool overtaken = revision < folder->installed_revision;
+    int rc = overtaken ? fs_remove(folder->fs, from, error) : fs_rename(folder->fs, from, to, error);
+    if (rc == 0 && !overtaken) {
+        folder->installed_revision = revision;
+    }
+    pthread_mutex_unlock(&folder->names);
+
+    free(to);
+    free(from);
+    return rc;
+}
+
+int folder_sync(struct folder *folder, struct error *error)
+{
+    char *path = folder_path(folder, NULL);
+    int rc = fs_sync_directory(folder->fs, path, error);
+    free(path);
+    return rc;
+}
+
 static const char *name_of(const struct folder *folder)
 {
     return strrchr(folder->path, '/') + 1;

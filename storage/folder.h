@@ -30,6 +30,7 @@ struct folder {
     bool anchored;           /* Its own name and its partition.metadata are durable. */
     uint64_t changes;        /* Counts the files that were created in it. */
     uint64_t synced_changes; /* How many of those are durable. */
+    uint64_t installed_revision; /* Of the last folder_install; guarded by `names`. */
     atomic_bool sync_failed; /* Set by the worker, so that no later sync can report success. */
 };
 
@@ -40,6 +41,17 @@ void folder_release(struct folder *folder);
 
 /* The path of a file in the folder, or of the folder if `name` is NULL, on the heap. Any thread. */
 ALLOCATES char *folder_path(struct folder *folder, const char *name);
+
+/* Opens a file in the folder, whatever the folder is called by now. Any thread. */
+int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
+                     struct fs_file **file, struct error *error);
+
+/* Renames `draft` to `name`, or removes it if a later revision has got there first. Any thread. */
+int folder_install(struct folder *folder, const char *draft, const char *name, uint64_t revision,
+                   struct error *error);
+
+/* Makes the names in the folder durable. Any thread. */
+int folder_sync(struct folder *folder, struct error *error);
 
 /* Makes the directory and its partition.metadata, unless they exist. Syncs nothing. */
 int folder_create(struct folder *folder, struct error *error);

@@ -8,8 +8,10 @@
 #include "storage/log.h"
 #include "storage/log_state.h"
 
+#define STORAGE_FORMAT_NAME "klamm.format"
+
 struct checkpointer;
-struct flush;
+struct sync;
 
 enum log_event {
     LOG_OPENED,         /* It is not loaded yet. */
@@ -40,6 +42,7 @@ struct storage {
     char *path;
     struct fs_file *lock;
     bool crashed;     /* The last broker did not close it, and recovery has not run yet. */
+    bool anchored;    /* The directory's own name and its format file are durable. */
     bool closing;     /* Start no more work. */
     size_t job_count; /* storage_close waits for these. */
 
@@ -49,6 +52,8 @@ struct storage {
     struct checkpointer *checkpointer;
     struct cleaner *cleaner;
     struct list delayed_releases; /* The reaper's. */
+    struct list finished_waiters; /* They are told by `waiter_timer`. */
+    struct timer waiter_timer;
     struct codecs codecs;         /* For the loop thread. */
 };
 
@@ -85,12 +90,14 @@ struct log {
 
     /* Appending. */
     VEC(struct staged_batch) staged;
+    bool wrote_to_active; /* In this commit, so a failure has something to cut off. */
     uint64_t jitter_seed;
     struct reservation reservation;
 
     /* Syncing. */
     int64_t synced_offset;
-    struct flush *running_sync;
+    uint64_t truncations;
+    struct sync *running_sync;
     struct list sync_waiters; /* For the sync after that one. */
     bool sync_again;
     struct timer flush_timer;
@@ -99,6 +106,7 @@ struct log {
     uint64_t revision; /* Rises with each change of `state`. */
     uint64_t checkpointed_revision;
     uint64_t start_revision; /* Of the last log_advance_start. */
+    int64_t start_mark;      /* The offset in the name of its .start file, or 0. */
     struct list checkpoint_link;
     struct list checkpoint_waiters;
     struct segment_vec retired; /* They have left `state`, but their files have not moved yet. */
@@ -112,6 +120,12 @@ void storage_submit(struct storage *storage, enum lane lane, struct job *job);
 void storage_job_finished(struct storage *storage);
 
 void storage_add_observer(struct storage *storage, struct storage_observer *observer);
+
+/* Completes all of `waiters` soon, but not from inside this call. */
+void storage_finish_waiters(struct storage *storage, struct list *waiters, int rc);
+
+/* Ends a log's handle, but leaves its files. */
+void log_close(struct log *log);
 
 /* A job holds its log, and looks at `closed` when it is done. */
 struct log *log_hold(struct log *log);
@@ -158,6 +172,16 @@ bool log_replace_segments(struct log *log, struct segment *const *old, size_t co
 /* Call when a scanner gave -EBADMSG: replaces the segment with its sound batches, and reports and
  * sets aside the rest. Blocks. Does nothing if the segment has left the log. */
 int log_repair(struct log *log, struct segment *segment, struct error *error);
+
+/* Deals with the result of reading a segment: rebuilds its indexes after -ESTALE, and repairs it
+ * after -EBADMSG. Returns 0 if the read is worth trying again, and otherwise `rc` or a new error. */
+int log_mend(struct log *log, struct segment *segment, int rc, struct error *error);
+
+/* Gives back the space that is reserved past the end of the active segment. Best effort. */
+void log_release_reservation(struct log *log);
+
+/* NULL if the log knows no such producer. Staged batches count. */
+const struct producer_state *log_producer_state(struct log *log, int64_t producer_id);
 
 /* Applies producer.id.expiration.ms, if a check is due. Call before looking at `state.producers`.
  */

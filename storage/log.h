@@ -114,10 +114,14 @@ struct log_waiter {
     /* `rc` is 0, or a negative errno whose cause has been logged. May free the waiter. */
     void (*done)(struct log_waiter *waiter, int rc);
     struct list link;
+    int rc; /* Private: what `done` is about to be told. */
 };
 
 /* Whether flush.messages demands a sync before what has been committed is acknowledged. */
 bool log_needs_sync(const struct log *log);
+
+/* Whether all that has been committed is durable. */
+bool log_is_synced(const struct log *log);
 
 /* Calls `done`, never from inside this call, once all that has been committed and the start offset
  * are durable. Concurrent waiters share syncs. A failed fsync takes the log offline. */
@@ -159,10 +163,6 @@ ssize_t log_range_send(const struct log_range *range, size_t skip, int socket, s
 /* Leaves it zeroed. Accepts an empty range. */
 void log_range_release(struct log_range *range);
 
-/* How many bytes reads from `offset` to `end_offset` would give, or a negative errno. Near the end
- * of the log, and when asked again, this needs no system call. */
-int64_t log_bytes_between(struct log *log, int64_t offset, int64_t end_offset, struct error *error);
-
 /* Calls `visit` for each batch from the one that holds `offset` (or the start) to the end, with its
  * checksum verified. Blocks. `visit` must leave this log alone; a negative result ends the replay
  * and is returned. Damage is reported, set aside and skipped. */
@@ -182,6 +182,17 @@ struct log_match {
 int log_find_time(struct log *log, int64_t timestamp_ms, struct log_match *match,
                   struct error *error);
 int log_find_max_timestamp(struct log *log, struct log_match *match, struct error *error);
+
+/* Where a segment starts or the log ends, and when it was last written. */
+struct log_boundary {
+    int64_t offset;
+    int64_t modified_ms;
+};
+
+struct log_boundary_list VEC_OF(struct log_boundary);
+
+/* Appends the start of each segment and, unless the last is empty, the end of the log. */
+void log_list_boundaries(const struct log *log, struct log_boundary_list *boundaries);
 
 /* Transactions and producers */
 

@@ -220,6 +220,13 @@ int segment_move(struct segment *segment, enum segment_place place, struct error
     return rc;
 }
 
+int segment_discard(struct segment *segment, struct error *error)
+{
+    int rc = segment_move(segment, PLACE_DELETED, error);
+    segment->disposable = rc == 0;
+    return rc;
+}
+
 static void add_entries(struct segment *segment, const struct summary_entries *entries)
 {
     if (entries->has_offset) {

@@ -135,6 +135,9 @@ void segment_close_files(struct segment *segment);
 /* Renames the files. After a failure some may have moved; the segment stays readable. */
 int segment_move(struct segment *segment, enum segment_place place, struct error *error);
 
+/* Renames the files of a segment that has left its log, and has the last release remove them. */
+int segment_discard(struct segment *segment, struct error *error);
+
 /* These account for what is in the .log file, and change only memory. */
 void segment_add_batch(struct segment *segment, const struct batch_header *header,
                        int32_t index_interval_bytes);

@@ -13,8 +13,8 @@
 
 struct storage;
 
-/* Opens the directory at `path`, which is created if it is missing, and locks it. Touches no log
- * and syncs nothing. `fs`, `runtime` and `config` are borrowed until storage_close.
+/* Opens the directory at `path`, which is created if it is missing, and locks it. Touches no log.
+ * `fs`, `runtime` and `config` are borrowed until storage_close.
  *
  * Returns 0, an error of the file system, or with the directory left untouched:
  *   -EBUSY    another broker uses it;

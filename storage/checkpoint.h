@@ -1,0 +1,30 @@
+/* storage/checkpoint.h: stores a log's state, once everything that it describes is durable. */
+#ifndef STORAGE_CHECKPOINT_H
+#define STORAGE_CHECKPOINT_H
+
+#include "storage/flush.h"
+
+#define CHECKPOINT_NAME "klamm.checkpoint"
+/* "<offset>.start" is an empty file that stands in for a checkpoint on a full disk. It says that
+ * the segments below the offset have been deleted. */
+#define START_MARK_SUFFIX ".start"
+
+/* Must not move after checkpoint_prepare. The outcome is in `flush`. */
+struct checkpoint {
+    struct flush flush;
+    struct buffer stored;
+    uint64_t revision;
+    struct list waiters;
+};
+
+/* Captures the log as it is now, and takes over its checkpoint waiters. */
+void checkpoint_prepare(struct checkpoint *checkpoint, struct log *log, enum flush_scope scope);
+
+/* Blocks. Any thread. Many logs are cheaper together than one by one. */
+void checkpoints_run(struct checkpoint *checkpoints, size_t count);
+
+/* Moves the files of the segments that the checkpoint has dropped or taken in, completes the
+ * waiters, and releases everything. Returns the outcome. */
+int checkpoint_finish(struct checkpoint *checkpoint, struct error *error);
+
+#endif

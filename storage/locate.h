@@ -1,0 +1,17 @@
+/* storage/locate.h: finds batch boundaries in a segment, reading as little as it can.
+ *
+ * Loop thread only. Failures include -ESTALE and -EBADMSG, which are for log_mend. */
+#ifndef STORAGE_LOCATE_H
+#define STORAGE_LOCATE_H
+
+#include "storage/segment.h"
+
+/* The start of the first batch that ends at or past `offset`, or else the end of the segment. */
+int locate_offset(struct segment *segment, int64_t offset, struct spot *spot, struct error *error);
+
+/* The last boundary at or before `position`, which lies from `from` on and inside the segment. With
+ * `at_least_one` that is never `from` itself, but the boundary after it. */
+int locate_position(struct segment *segment, struct spot from, int64_t position, bool at_least_one,
+                    struct spot *spot, struct error *error);
+
+#endif
