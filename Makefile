@@ -25,7 +25,7 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 .SUFFIXES:
 
 # Sets GENERATED_HEADERS and GENERATED_SOURCES, and the rules that make them.
--include protocol/generator/generator.mk
+include protocol/generator/generator.mk
 
 SOURCES := $(filter-out protocol/generator/% cli/main.c, \
 	$(call sources_in,base protocol config storage broker web cli))

@@ -20,7 +20,7 @@ enum log_event {
     LOG_APPENDED, /* After each commit, so be quick. */
     LOG_ROLLED,
     LOG_WATERMARK_MOVED, /* About as often as LOG_APPENDED. */
-    LOG_START_MOVED,     /* By log_advance_start. */
+    LOG_START_MOVED,     /* By log_advance_start or retention. */
     LOG_REWRITTEN,       /* Truncated or repaired. */
     LOG_CLOSING,         /* The last event: it is deleted, or the storage closes. */
 };
@@ -118,6 +118,7 @@ struct log {
 /* Submits a job that storage_close waits for. Its `done` must call storage_job_finished. */
 void storage_submit(struct storage *storage, enum lane lane, struct job *job);
 void storage_job_finished(struct storage *storage);
+void storage_wait_for_jobs(struct storage *storage);
 
 void storage_add_observer(struct storage *storage, struct storage_observer *observer);
 

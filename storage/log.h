@@ -235,6 +235,9 @@ struct log_epoch_end {
     int64_t end_offset;
 };
 
+/* What batches are stamped with: the latest epoch that was begun, or that the batches show. */
+int32_t log_leader_epoch(const struct log *log);
+
 /* As OffsetForLeaderEpoch answers: the latest epoch that is not above `epoch`, and where the next
  * one starts, or the log's end for the current one. Both are -1 for an epoch from the future. */
 struct log_epoch_end log_end_of_epoch(const struct log *log, int32_t epoch);

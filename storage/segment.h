@@ -88,7 +88,8 @@ struct segment {
     int64_t inherited_bytes; /* From the front: found at loading, and not checked by recovery. */
     int64_t checked_from;    /* The part of those that readers have checked since. */
     int64_t checked_to;
-    bool damaged; /* Recovery found that it needs log_repair. */
+    bool damaged;   /* Recovery found that it needs log_repair. */
+    bool is_repair; /* log_repair wrote it, in this run. */
 
     bool disposable;   /* The last release removes the files. */
     uint64_t revision; /* Of the log, when this draft joined it or this segment left it. */

@@ -1,0 +1,337 @@
+/* storage/recovery.c: makes a folder's files agree with its checkpoint. */
+#include "storage/recovery.h"
+
+#include "storage/checkpoint.h"
+#include "storage/checkpointer.h"
+#include "storage/files.h"
+#include "storage/reaper.h"
+
+enum { CHECKPOINT_MAX_BYTES = 1 << 30 };
+
+void recovery_prepare(struct recovery *recovery, struct log *log)
+{
+    *recovery = (struct recovery){
+        .log = log,
+        .now_ms = clock_wall_ms(log->storage->runtime->clock),
+        .after_crash = log->storage->crashed,
+    };
+}
+
+/* Leaves `exists` false if the folder is another topic's. */
+static int claim_folder(struct folder *folder, struct error *error)
+{
+    struct uuid stored_id;
+    int rc = folder_read_topic_id(folder, &stored_id, error);
+    if (rc < 0) {
+        return rc;
+    }
+    if (uuid_is_zero(stored_id)) {
+        rc = folder_write_topic_id(folder, error); /* A crash came before it was synced. */
+    } else if (!uuid_equal(stored_id, folder->topic_id)) {
+        return folder_set_aside(folder, "belongs to an earlier topic of that name", error);
+    } else {
+        folder->anchored = true;
+    }
+    folder->exists = rc == 0;
+    return rc;
+}
+
+static int read_checkpoint(struct recovery *recovery, struct error *error)
+{
+    struct log *log = recovery->log;
+    char *path = folder_path(log->folder, CHECKPOINT_NAME);
+    struct buffer stored = {0};
+
+    int rc = file_read(log->folder->fs, path, CHECKPOINT_MAX_BYTES, &stored, error);
+    if (rc == -ENOENT) {
+        rc = 0;
+        recovery->salvages = !recovery->after_crash;
+        recovery->changed = true;
+        log->folder->anchored = false;
+    } else if (rc == -EFBIG ||
+               (rc == 0 && !log_state_decode(&log->state, buffer_bytes(&stored), log->folder))) {
+        rc = 0;
+        recovery->salvages = true;
+        recovery->changed = true;
+        logger_warn(log->storage->runtime->logger, "%s is damaged; it is rebuilt from the segments",
+                    path);
+    }
+    buffer_fini(&stored);
+    free(path);
+    return rc;
+}
+
+static bool parse_start_mark(const char *name, int64_t *offset)
+{
+    struct str text = str_from(name);
+    return str_has_suffix(text, STR(START_MARK_SUFFIX)) &&
+           str_to_int64(str_slice(text, 0, text.size - strlen(START_MARK_SUFFIX)), offset);
+}
+
+static int sort_names(struct recovery *recovery, const struct fs_names *names, struct error *error)
+{
+    struct log *log = recovery->log;
+    const char *start_mark_name = NULL;
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < names->count; i++) {
+        const char *text = names->items[i];
+        struct segment_name name;
+        int64_t offset;
+
+        if (segment_name_parse(text, &name)) {
+            log->state.last_generation = MAX(log->state.last_generation, name.generation);
+            VEC_PUSH(&recovery->files, name);
+        } else if (parse_start_mark(text, &offset)) {
+            if (start_mark_name != NULL) {
+                VEC_PUSH(&recovery->garbage, xstrdup(start_mark_name));
+            }
+            start_mark_name = text;
+            log->start_mark = offset;
+        } else if (str_has_suffix(str_from(text), STR(FILE_DRAFT_SUFFIX))) {
+            char *path = folder_path(log->folder, text); /* Now, as the name is used again. */
+            rc = fs_remove(log->folder->fs, path, error);
+            free(path);
+        }
+    }
+    return rc;
+}
+
+static void apply_start_mark(struct recovery *recovery)
+{
+    struct log_state *state = &recovery->log->state;
+    int64_t offset = recovery->log->start_mark;
+    size_t count = 0;
+
+    while (count < state->segments.count &&
+           state->segments.items[count]->summary.base_offset < offset) {
+        segment_release(state->segments.items[count++]);
+    }
+    VEC_REMOVE(&state->segments, 0, count);
+    state->start_offset = MAX(state->start_offset, offset);
+    state->end_offset = MAX(state->end_offset, offset);
+    recovery->changed |= offset > 0;
+}
+
+static struct segment *find_listed(const struct log_state *state, int64_t base_offset)
+{
+    size_t index = log_state_find_segment(state, base_offset);
+    struct segment *segment = index < state->segments.count ? state->segments.items[index] : NULL;
+    return segment != NULL && segment->summary.base_offset == base_offset ? segment : NULL;
+}
+
+static int rename_file(struct folder *folder, struct segment_name *name, enum segment_place place,
+                       int64_t generation, struct error *error)
+{
+    char *from = folder_path(folder, segment_name_format(*name).text);
+    name->place = place;
+    name->generation = generation;
+    char *to = folder_path(folder, segment_name_format(*name).text);
+
+    int rc = fs_rename(folder->fs, from, to, error);
+    folder->changes++;
+    free(to);
+    free(from);
+    return rc;
+}
+
+/* Completes the moves that the checkpoint had decided, and undoes those that it had not. */
+static int place_files(struct recovery *recovery, struct error *error)
+{
+    struct log *log = recovery->log;
+    struct log_state *state = &log->state;
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < recovery->files.count; i++) {
+        struct segment_name *name = &recovery->files.items[i];
+        const struct segment *listed = find_listed(state, name->base_offset);
+
+        if (name->place == PLACE_DRAFT && listed != NULL &&
+            listed->summary.generation == name->generation) {
+            rc = rename_file(log->folder, name, PLACE_LIVE, 0, error);
+        } else if (name->place == PLACE_LIVE && listed == NULL &&
+                   name->base_offset < state->end_offset) {
+            rc = rename_file(log->folder, name, PLACE_DELETED, ++state->last_generation, error);
+        }
+        if (name->place == PLACE_DRAFT && recovery->salvages) {
+            /* It may be the only copy of what compaction kept. */
+            rc = folder_set_aside_file(log->folder, segment_name_format(*name).text,
+                                       "is not known to be complete", error);
+        } else if (name->place != PLACE_LIVE) {
+            VEC_PUSH(&recovery->garbage, xstrdup(segment_name_format(*name).text));
+        }
+    }
+    return rc;
+}
+
+static int check_size(struct recovery *recovery, struct segment *segment, struct error *error)
+{
+    struct log *log = recovery->log;
+    struct summary *summary = &segment->summary;
+    char *path = segment_path(segment, SEGMENT_LOG);
+    struct fs_status status = {0};
+
+    int rc = fs_stat(log->folder->fs, path, &status, error);
+    if (rc == -ENOENT) {
+        log->folder->changes++;
+        rc = file_write(log->folder->fs, path, BYTES(""), error);
+    }
+    bool may_be_longer = segment == log_active_segment(log);
+    if (rc == 0 && (status.size_bytes < summary->size_bytes ||
+                    (status.size_bytes > summary->size_bytes && !may_be_longer))) {
+        logger_error(log->storage->runtime->logger,
+                     "%s has %lld bytes, where %lld were stored; records from offset %lld to %lld "
+                     "may be missing",
+                     path, (long long)status.size_bytes, (long long)summary->size_bytes,
+                     (long long)summary->base_offset, (long long)summary->end_offset - 1);
+        summary->size_bytes = MIN(status.size_bytes, INT32_MAX);
+        segment->damaged = true;
+    }
+    free(path);
+    return rc;
+}
+
+/* `*cursor` moves through the files, which are in the order of the segments. */
+static bool has_both_indexes(const struct recovery *recovery, int64_t base_offset, size_t *cursor)
+{
+    unsigned found = 0;
+    for (; *cursor < recovery->files.count &&
+           recovery->files.items[*cursor].base_offset <= base_offset;
+         ++*cursor) {
+        struct segment_name name = recovery->files.items[*cursor];
+        if (name.base_offset == base_offset && name.place == PLACE_LIVE) {
+            found |= 1U << name.file;
+        }
+    }
+    return (found & (1U << SEGMENT_OFFSETS)) != 0 && (found & (1U << SEGMENT_TIMES)) != 0;
+}
+
+static int check_listed(struct recovery *recovery, struct error *error)
+{
+    struct log *log = recovery->log;
+    bool aborted_are_lost = false;
+    int rc = 0;
+
+    for (size_t i = 0, cursor = 0; rc == 0 && i < log->state.segments.count; i++) {
+        struct segment *segment = log->state.segments.items[i];
+        rc = check_size(recovery, segment, error);
+        if (rc == 0 && !has_both_indexes(recovery, segment->summary.base_offset, &cursor) &&
+            !segment->damaged) {
+            recovery->changed = true;
+            rc = index_rebuild(segment, log->config->index_interval_bytes, error);
+            segment->damaged = rc == -EBADMSG;
+            rc = segment->damaged ? 0 : rc;
+        }
+        if (rc == 0 && (rc = index_load_aborted(segment, error)) == -EBADMSG) {
+            logger_warn(log->storage->runtime->logger, "%s; it is rebuilt", error->message);
+            aborted_are_lost = true;
+            rc = 0;
+        }
+    }
+    if (rc == 0 && aborted_are_lost) {
+        recovery->changed = true;
+        rc = log_state_replay_aborted(&log->state, error);
+    }
+    return rc;
+}
+
+static int recover(struct recovery *recovery, struct error *error)
+{
+    struct folder *folder = recovery->log->folder;
+    struct fs_names names;
+
+    int rc = fs_list(folder->fs, folder->path, &names, error);
+    if (rc == 0) {
+        rc = claim_folder(folder, error);
+    } else if (rc == -ENOENT) {
+        return 0;
+    }
+    if (rc < 0 || !folder->exists) {
+        goto out;
+    }
+    rc = read_checkpoint(recovery, error);
+    if (rc == 0) {
+        rc = sort_names(recovery, &names, error);
+    }
+    if (rc < 0) {
+        goto out;
+    }
+    apply_start_mark(recovery);
+    recovery->checkpoint_end_offset = recovery->log->state.end_offset;
+    rc = place_files(recovery, error);
+    if (rc == 0) {
+        rc = check_listed(recovery, error);
+    }
+    if (rc == 0) {
+        rc = recovery_scan_tail(recovery, error);
+    }
+
+out:
+    fs_names_fini(&names);
+    return rc;
+}
+
+void recovery_run(struct recovery *recovery)
+{
+    recovery->rc = recover(recovery, &recovery->error);
+    VEC_FINI(&recovery->files);
+}
+
+static int repair_damaged(struct log *log, struct error *error)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < log->state.segments.count; i++) {
+        if (log->state.segments.items[i]->damaged) {
+            rc = log_repair(log, log->state.segments.items[i], error);
+        }
+    }
+    return rc;
+}
+
+static void begin_use(struct recovery *recovery)
+{
+    struct log *log = recovery->log;
+    struct log_state *state = &log->state;
+
+    if (state->segments.count > 0) {
+        state->start_offset = MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
+    }
+    log->loaded = true;
+    log->usable = true;
+    log->synced_offset = recovery->checkpoint_end_offset;
+    log->high_watermark = state->end_offset;
+    producers_set_high_watermark(&state->producers, state->end_offset);
+    log->producers_swept_ms = clock_moved_ms(log->storage->runtime->clock);
+    epochs_drop_before(&state->epochs, state->start_offset);
+    log_begin_epoch(log, epochs_latest(&state->epochs));
+
+    if (recovery->garbage.count > 0) {
+        reaper_remove_files(log->folder, recovery->garbage);
+    }
+    if (recovery->changed && state->segments.count > 0) {
+        log_changed(log);
+        checkpointer_hurry(log);
+    }
+}
+
+int recovery_finish(struct recovery *recovery, struct error *error)
+{
+    struct log *log = recovery->log;
+
+    if (recovery->rc < 0) {
+        *error = recovery->error;
+        error_prefix(error, "loading %s", log->name);
+        fs_names_fini(&recovery->garbage);
+        log_state_fini(&log->state);
+        log->folder->exists = false;
+        return recovery->rc;
+    }
+    begin_use(recovery);
+    int rc = repair_damaged(log, error);
+    if (rc < 0) {
+        log_go_offline(log, error);
+        return rc;
+    }
+    log_notify(log, LOG_LOADED);
+    return 0;
+}
