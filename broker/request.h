@@ -40,6 +40,7 @@ struct request {
     struct str client_id; /* Empty if the client sent none. */
 
     const void *req; /* The API's request struct. */
+    enum kafka_error refusal; /* If the sender sets one, it is reported and no handler runs. */
     void *resp; /* Its response struct. All that it points to must live as long as the arena. */
     enum request_outcome outcome;
     struct str hang_up_reason;
@@ -49,6 +50,10 @@ struct request {
     void (*on_complete)(struct request *request);
     void *sender;
     struct list link; /* For the sender. */
+
+    /* A handler that waits only for its client's sake sets this, to complete the request early. */
+    void (*on_abandon)(struct request *request);
+    void *waiter; /* For that handler. */
 
     int32_t holds;
     struct held_range *ranges;
@@ -63,6 +68,9 @@ static inline bool request_is_complete(const struct request *request)
     return request->holds == 0;
 }
 
+/* For senders: the client has gone, so waiting is pointless. May complete the request. */
+void request_abandon(struct request *request);
+
 /* Parks the request: no reply leaves until the hold is released. After the last release the request
  * may be gone. Whoever holds a request must release it when the store closes. */
 void request_hold(struct request *request);
@@ -76,6 +84,9 @@ void request_hang_up(struct request *request, const char *format, ...) PRINTF_LI
 
 /* Holds the request until all that is in `log` now is on disk. A failure overwrites `*error`. */
 void request_await_sync(struct request *request, struct log *log, enum kafka_error *error);
+
+/* The same for the records in `log`, but only if its flush settings demand a sync. */
+void request_await_flush(struct request *request, struct log *log, enum kafka_error *error);
 
 /* Takes over `range`, and returns it as the value of a response's field. Its `file` is a
  * `struct log_range *`, which the sender may in turn take over. */

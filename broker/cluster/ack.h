@@ -5,7 +5,7 @@
 #ifndef BROKER_CLUSTER_ACK_H
 #define BROKER_CLUSTER_ACK_H
 
-#include "broker/cluster/partition.h"
+#include "broker/cluster/cluster.h"
 #include "storage/log.h"
 
 enum acks { ACKS_ALL = -1, ACKS_NONE = 0, ACKS_LEADER = 1 };
@@ -16,13 +16,15 @@ struct ack {
 
     struct partition *partition;
     int64_t end_offset;
-    int32_t leader_epoch;
+    const struct node *leader;
     enum acks acks;
     bool is_syncing;
+    bool is_decided; /* Apart from the sync. */
     enum kafka_error result;
     struct partition_watcher watcher;
     struct log_waiter sync;
     struct timer timer;
+    struct list link;
 };
 
 /* True if there is nothing to wait for, which is the usual case. */
@@ -36,5 +38,8 @@ void ack_start(struct ack *ack, struct partition *partition, int64_t end_offset,
 
 /* `done` will not be called. Accepts an ack that is not waiting. */
 void ack_cancel(struct ack *ack);
+
+/* For closing: calls `done` of every ack now. */
+void acks_abort(struct cluster *cluster);
 
 #endif

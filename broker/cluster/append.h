@@ -2,8 +2,8 @@
 #ifndef BROKER_CLUSTER_APPEND_H
 #define BROKER_CLUSTER_APPEND_H
 
-#include "broker/cluster/partition.h"
-#include "protocol/records/batch.h"
+#include "broker/cluster/cluster.h"
+#include "storage/log.h"
 
 /* One batch between staging and commit. */
 struct append {
@@ -16,9 +16,10 @@ struct append {
 };
 
 /* Gives a validated batch its offsets. The batch and `append` must stay valid until the commit.
- * On a refusal nothing is staged and `committed` is not called. */
+ * On a refusal nothing is staged and `committed` is not called; see log_stage. */
 enum kafka_error partition_stage(struct partition *partition, uint8_t *batch,
-                                 const struct batch_header *header, struct append *append);
+                                 const struct batch_header *header, enum log_origin origin,
+                                 struct append *append, struct error *error);
 
 /* Writes what is staged on every partition, with one system call each. */
 void cluster_commit(struct cluster *cluster);

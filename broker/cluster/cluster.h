@@ -7,6 +7,11 @@
 #include "base/map.h"
 #include "broker/cluster/topic.h"
 
+struct named_settings {
+    struct str name;
+    struct settings settings;
+};
+
 struct cluster {
     struct broker *broker;
     struct storage *storage;
@@ -17,7 +22,8 @@ struct cluster {
     struct map topics_by_folded_name;
     int64_t partition_count; /* Of the topics that are not internal. */
 
-    struct map settings;
+    struct map broker_settings; /* Of struct named_settings, like the next. */
+    struct map group_settings;
     int64_t next_producer_id;
     int64_t producer_id_limit; /* Ids from here on have never been handed out. */
 
@@ -25,14 +31,20 @@ struct cluster {
     struct list observers;
     struct list staged;  /* Partitions that have staged batches. */
     struct list changed; /* Topics whose leaders or in-sync sets await storing. */
+    struct list acks;    /* Those whose `done` has not been called. */
     struct timer store_timer;
     struct timer rebalance_timer;
 };
 
-/* Replays the metadata log, and names every partition's log to `storage`. */
+/* Replays the metadata log, and names every partition's log to `storage`. Close the cluster after a
+ * failure too. */
 int cluster_open(struct broker *broker, struct storage *storage, struct cluster **cluster,
                  struct error *error);
-void cluster_close(struct cluster *cluster);
+
+/* Closing has two steps, as the logs borrow from the topics. Call the first before storage_close:
+ * it stores what has changed, and ends every wait on a partition. */
+void cluster_stop(struct cluster *cluster);
+void cluster_free(struct cluster *cluster);
 
 /* NULL if there is none. */
 static inline struct topic *cluster_topic(const struct cluster *cluster, struct str name)

@@ -31,7 +31,9 @@ enum kafka_error partition_cancel_reassignment(struct partition *partition);
 
 bool partition_is_reassigning(const struct partition *partition);
 
-/* The rest of the cluster module calls these two. */
+/* For the rest of the cluster module. */
+
+void replication_init(struct partition *partition);
 
 /* Brings leader, in-sync set and watermark in line with the nodes and the topic's settings. */
 void partition_settle(struct partition *partition);

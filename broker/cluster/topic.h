@@ -10,6 +10,7 @@
 #include "config/topic_config.h"
 
 #define OFFSETS_TOPIC STR("__consumer_offsets")
+#define METADATA_LOG_TOPIC STR("__klamm_metadata") /* Names a folder; clients never see it. */
 #define TRANSACTIONS_TOPIC STR("__transaction_state")
 
 enum { TOPIC_MAX_PARTITIONS = 100000 };
@@ -17,6 +18,7 @@ enum { TOPIC_MAX_PARTITIONS = 100000 };
 struct topic {
     struct cluster *cluster;
     struct str name; /* Terminated. */
+    struct str folded_name;
     struct uuid id;
     bool is_internal;
     struct settings settings;   /* What the topic sets itself. */

@@ -34,6 +34,7 @@ struct internal_topic {
 
 struct state_machine {
     const char *topic;
+    const char *replication_key; /* The setting that gives its replication factor. */
     /* The configured shape of the topic; the profile's rules are applied afterwards. */
     struct internal_topic (*describe_topic)(const struct broker_config *config);
 

@@ -93,6 +93,7 @@ static void loaded(void *state)
 
 static const struct state_machine machine = {
     .topic = "__consumer_offsets",
+    .replication_key = "offsets.topic.replication.factor",
     .describe_topic = describe_topic,
     .create = create,
     .apply = apply,

@@ -53,11 +53,11 @@ void input_fini(struct input *input, struct input_pool *pool)
 
 bool input_peek(const struct input *input, struct frame *frame)
 {
-    if (input_size(input) < FRAME_PREFIX_BYTES) {
+    if (input_size(input) < FRAME_SIZE_BYTES) {
         return false;
     }
     uint8_t *prefix = input->buffer.data + input->taken;
-    *frame = (struct frame){prefix + FRAME_PREFIX_BYTES, load_be32(prefix)};
+    *frame = (struct frame){prefix + FRAME_SIZE_BYTES, load_be32(prefix)};
     return true;
 }
 
@@ -69,7 +69,7 @@ static size_t plan_read(const struct input *input)
 
     if (input_peek(input, &frame) && frame.size > READ_BYTES - SMALL_BYTES &&
         !input_holds(input, frame)) {
-        size_t missing = FRAME_PREFIX_BYTES + (size_t)frame.size - buffer->size;
+        size_t missing = FRAME_SIZE_BYTES + (size_t)frame.size - buffer->size;
         size_t room = buffer->capacity - buffer->size;
         return MIN(missing + LOOKAHEAD_BYTES, room > 0 ? room : buffer->size);
     }

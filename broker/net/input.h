@@ -8,9 +8,9 @@
 
 #include <sys/types.h>
 
-#include "base/buffer.h"
+#include "protocol/header.h"
 
-enum { FRAME_PREFIX_BYTES = 4, INPUT_POOL_BUFFERS = 8 };
+enum { INPUT_POOL_BUFFERS = 8 };
 
 /* A zeroed pool is empty. */
 struct input_pool {
@@ -46,13 +46,13 @@ static inline size_t input_size(const struct input *input)
 
 static inline bool input_holds(const struct input *input, struct frame frame)
 {
-    return frame.size >= 0 && input_size(input) - FRAME_PREFIX_BYTES >= (size_t)frame.size;
+    return frame.size >= 0 && input_size(input) - FRAME_SIZE_BYTES >= (size_t)frame.size;
 }
 
 /* Passes over the frame that was peeked, which must have arrived whole. */
 static inline void input_take(struct input *input, struct frame frame)
 {
-    input->taken += FRAME_PREFIX_BYTES + (size_t)frame.size;
+    input->taken += FRAME_SIZE_BYTES + (size_t)frame.size;
 }
 
 /* Call before going back to the loop: gives a large buffer back unless it is well used. */

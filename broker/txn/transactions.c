@@ -102,6 +102,7 @@ static void destroy(void *state)
 
 static const struct state_machine machine = {
     .topic = "__transaction_state",
+    .replication_key = "transaction.state.log.replication.factor",
     .describe_topic = describe_topic,
     .create = create,
     .apply = apply,

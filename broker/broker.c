@@ -1,0 +1,34 @@
+/* broker/broker.c: opens and closes a broker. */
+#include "broker/fetch/session.h"
+#include "broker/store.h"
+
+static void broker_free(struct broker *broker)
+{
+    fetch_sessions_free(broker->fetch_sessions);
+    nodes_fini(&broker->nodes);
+    codecs_fini(&broker->codecs);
+    free(broker);
+}
+
+int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *config,
+                struct broker **opened, struct error *error)
+{
+    struct broker *broker = NEW(struct broker);
+    *broker = (struct broker){.runtime = runtime, .fs = fs, .config = config};
+    nodes_init(&broker->nodes, config);
+    broker->fetch_sessions = fetch_sessions_new(broker);
+
+    int rc = store_open(broker, error);
+    if (rc < 0) {
+        broker_free(broker);
+    }
+    *opened = rc == 0 ? broker : NULL;
+    return rc;
+}
+
+int broker_close(struct broker *broker, struct error *error)
+{
+    int rc = broker->store != NULL ? store_close(broker, error) : 0;
+    broker_free(broker);
+    return rc;
+}

@@ -1,0 +1,47 @@
+/* broker/store.c: the order in which stored state opens and closes. */
+#include "broker/store.h"
+
+#include "broker/fetch/fetch.h"
+#include "broker/group/groups.h"
+#include "broker/txn/transactions.h"
+
+int store_open(struct broker *broker, struct error *error)
+{
+    struct store *store = NEW(struct store);
+    broker->store = store;
+
+    int rc = storage_open(broker->fs, broker->runtime, broker->config, broker->config->data_dir.data,
+                          &store->storage, error);
+    if (rc == 0) {
+        rc = cluster_open(broker, store->storage, &store->cluster, error);
+    }
+    if (rc < 0) {
+        struct error ignored;
+        (void)store_close(broker, &ignored);
+        return rc;
+    }
+    store->groups = groups_new(broker);
+    store->transactions = transactions_new(broker);
+    return 0;
+}
+
+int store_close(struct broker *broker, struct error *error)
+{
+    struct store *store = broker->store;
+
+    fetches_abort(broker);
+    if (store->groups != NULL) {
+        transactions_free(store->transactions);
+        groups_free(store->groups);
+    }
+    if (store->cluster != NULL) {
+        cluster_stop(store->cluster);
+    }
+    int rc = storage_close(store->storage, error);
+    if (store->cluster != NULL) {
+        cluster_free(store->cluster);
+    }
+    free(store);
+    broker->store = NULL;
+    return rc;
+}
