@@ -76,7 +76,8 @@ static uint32_t java_hash(struct str text)
 {
     uint32_t hash = 0;
     while (text.size > 0) {
-        uint32_t code = utf8_take(&text);
+        int32_t character = utf8_next(&text);
+        uint32_t code = character < 0 ? UTF8_REPLACEMENT : (uint32_t)character;
         if (code >= 0x10000) {
             hash = hash * 31 + 0xd800 + ((code - 0x10000) >> 10);
             code = 0xdc00 + (code & 0x3ff);

@@ -29,6 +29,10 @@ $(GENERATED)/stamp: $(GENERATOR) $(DESCRIPTIONS) protocol/messages
 
 $(GENERATED_HEADERS) $(GENERATED_SOURCES): $(GENERATED)/stamp ;
 
+GENERATED_HEADERS += $(GENERATED)/all.h
+$(GENERATED)/all.h: protocol/messages | $(GENERATED)/stamp
+	$(call quiet,GEN)printf '#include "%s"\n' $(DESCRIPTIONS:.msg=.h) > $@
+
 # The tests of the codec have messages of their own, and those of the notation call the parser.
 SAMPLES := $(BUILD)/generated/tests/unit/protocol/samples
 SAMPLE_USERS := $(basename $(wildcard tests/unit/protocol/*.c))

@@ -1,0 +1,47 @@
+/* broker/net/network.h: a broker's listening ports and the connections that they accept. */
+#ifndef BROKER_NET_NETWORK_H
+#define BROKER_NET_NETWORK_H
+
+#include <uv.h>
+
+#include "base/map.h"
+#include "broker/net/input.h"
+#include "broker/net/output.h"
+
+/* One listener of one node. */
+struct port {
+    struct network *network;
+    struct node *node;
+    size_t index; /* Among the config's listeners. */
+    struct listener *listener;
+};
+
+struct network {
+    uv_loop_t *loop;
+    struct broker *broker;
+    struct port *ports;
+    size_t port_count;
+
+    struct list connections;
+    size_t connection_count;
+    struct map peers; /* How many connections each address has. */
+    struct input_pool inputs;
+    struct output_pool outputs;
+};
+
+void network_init(struct network *network, uv_loop_t *loop, struct broker *broker);
+
+/* Closes every port and connection. Their memory goes in the loop's next turn. */
+void network_fini(struct network *network);
+
+/* Opens every port, and records its number in the node. None accepts unless all could be bound. */
+int network_listen(struct network *network, struct error *error);
+
+/* Drops the connections to a node, and refuses new ones. Its ports stay reserved. */
+void network_stop_node(struct network *network, const struct node *node);
+int network_start_node(struct network *network, const struct node *node, struct error *error);
+
+/* For a connection that ends: gives back its place under the limits. */
+void network_forget_peer(struct network *network, struct str host);
+
+#endif
