@@ -39,7 +39,7 @@ struct request {
     int32_t correlation_id;
     struct str client_id; /* Empty if the client sent none. */
 
-    const void *req; /* The API's request struct. */
+    const void *req;          /* The API's request struct. */
     enum kafka_error refusal; /* If the sender sets one, it is reported and no handler runs. */
     void *resp; /* Its response struct. All that it points to must live as long as the arena. */
     enum request_outcome outcome;

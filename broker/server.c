@@ -87,7 +87,8 @@ int server_open(uv_loop_t *loop, struct broker_config *config, struct logger *lo
         [LANE_BACKGROUND] = MIN(background, WORKERS_MAX_THREADS),
     };
     int rc = workers_open(loop, threads, &server->runtime.executor, error);
-    if (rc == 0 && (rc = broker_open(&server->runtime, &server->fs, config, &server->broker, error)) < 0) {
+    if (rc == 0 &&
+        (rc = broker_open(&server->runtime, &server->fs, config, &server->broker, error)) < 0) {
         workers_close(server->runtime.executor);
     }
     if (rc < 0) {
@@ -134,7 +135,8 @@ char *server_bootstrap_servers(const struct server *server)
     struct buffer list = {0};
 
     for (int32_t i = 0; i < nodes->count; i++) {
-        char *address = address_join(is_wildcard ? "localhost" : host.data, nodes->items[i].ports[0]);
+        char *address =
+            address_join(is_wildcard ? "localhost" : host.data, nodes->items[i].ports[0]);
         buffer_format(&list, "%s%s", i > 0 ? "," : "", address);
         free(address);
     }

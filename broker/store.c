@@ -10,8 +10,8 @@ int store_open(struct broker *broker, struct error *error)
     struct store *store = NEW(struct store);
     broker->store = store;
 
-    int rc = storage_open(broker->fs, broker->runtime, broker->config, broker->config->data_dir.data,
-                          &store->storage, error);
+    int rc = storage_open(broker->fs, broker->runtime, broker->config,
+                          broker->config->data_dir.data, &store->storage, error);
     if (rc == 0) {
         rc = cluster_open(broker, store->storage, &store->cluster, error);
     }

@@ -54,7 +54,8 @@ enum kafka_error log_stage(struct log *log, uint8_t *batch, const struct batch_h
         staged->producer = known != NULL ? *known : producer_state_unknown(header->producer.id);
 
         const struct producer_batch *original =
-            log_origin_is_client(origin) ? producer_find_duplicate(&staged->producer, header) : NULL;
+            log_origin_is_client(origin) ? producer_find_duplicate(&staged->producer, header)
+                                         : NULL;
         if (original != NULL) {
             *receipt = (struct log_receipt){original->base_offset, original->last_offset,
                                             original->max_timestamp_ms, .duplicate = true};

@@ -30,7 +30,8 @@ static void write_draft(struct checkpoint *checkpoint, bool syncs)
     if (flush->rc < 0) {
         return;
     }
-    int rc = folder_open_file(flush->folder, draft_name(checkpoint), FS_CREATE, &file, &flush->error);
+    int rc =
+        folder_open_file(flush->folder, draft_name(checkpoint), FS_CREATE, &file, &flush->error);
     if (rc == 0) {
         rc = fs_write(file, 0, buffer_bytes(&checkpoint->stored), &flush->error);
     }

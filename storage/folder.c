@@ -74,7 +74,8 @@ int folder_install(struct folder *folder, const char *draft, const char *name, u
     char *from = xformat("%s/%s", folder->path, draft);
     char *to = xformat("%s/%s", folder->path, name);
     bool overtaken = revision < folder->installed_revision;
-    int rc = overtaken ? fs_remove(folder->fs, from, error) : fs_rename(folder->fs, from, to, error);
+    int rc =
+        overtaken ? fs_remove(folder->fs, from, error) : fs_rename(folder->fs, from, to, error);
     if (rc == 0 && !overtaken) {
         folder->installed_revision = revision;
     }
@@ -141,9 +142,9 @@ int folder_create(struct folder *folder, struct error *error)
 
 int folder_delete(struct folder *folder, struct error *error)
 {
-    char *path = xformat("%s/%.*s.%s" FOLDER_DELETED_SUFFIX, folder->storage->path,
-                         NAME_KEPT_BYTES, name_of(folder),
-                         uuid_hex(uuid_random(folder->storage->runtime->random)).text);
+    char *path =
+        xformat("%s/%.*s.%s" FOLDER_DELETED_SUFFIX, folder->storage->path, NAME_KEPT_BYTES,
+                name_of(folder), uuid_hex(uuid_random(folder->storage->runtime->random)).text);
 
     pthread_mutex_lock(&folder->names);
     int rc = fs_rename(folder->fs, folder->path, path, error);

@@ -26,12 +26,12 @@ struct folder {
     char *path;
 
     bool exists;
-    bool deleted;            /* The last release removes it from the disk. */
-    bool anchored;           /* Its own name and its partition.metadata are durable. */
-    uint64_t changes;        /* Counts the files that were created in it. */
-    uint64_t synced_changes; /* How many of those are durable. */
+    bool deleted;                /* The last release removes it from the disk. */
+    bool anchored;               /* Its own name and its partition.metadata are durable. */
+    uint64_t changes;            /* Counts the files that were created in it. */
+    uint64_t synced_changes;     /* How many of those are durable. */
     uint64_t installed_revision; /* Of the last folder_install; guarded by `names`. */
-    atomic_bool sync_failed; /* Set by the worker, so that no later sync can report success. */
+    atomic_bool sync_failed;     /* Set by the worker, so that no later sync can report success. */
 };
 
 /* Touches no file. The caller has the only reference. */
@@ -71,7 +71,7 @@ bool folder_name_is_deleted(const char *name);
 int folder_set_aside(struct folder *folder, const char *reason, struct error *error);
 int folder_set_aside_file(struct folder *folder, const char *name, const char *reason,
                           struct error *error);
-int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t base_offset, int64_t position,
-                           int64_t size, const char *reason, struct error *error);
+int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t base_offset,
+                           int64_t position, int64_t size, const char *reason, struct error *error);
 
 #endif

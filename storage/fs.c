@@ -178,3 +178,9 @@ int fs_remove(struct fs *fs, const char *path, struct error *error)
     int rc = fs->remove(fs, path);
     return rc == -ENOENT ? 0 : described(rc, "removing", path, error);
 }
+
+int fs_volume(struct fs *fs, const char *path, struct fs_volume *volume, struct error *error)
+{
+    int rc = fs->volume(fs, path, volume);
+    return rc < 0 ? error_system(error, rc, "measuring the disk of %s", path) : 0;
+}

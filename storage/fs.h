@@ -27,6 +27,13 @@ struct fs_status {
     int64_t modified_ms;
 };
 
+/* The file system that holds a path. */
+struct fs_volume {
+    char *absolute_path; /* Of what was asked about, on the heap. */
+    int64_t total_bytes;
+    int64_t usable_bytes;
+};
+
 /* Heap strings. Release with fs_names_fini. */
 struct fs_names VEC_OF(char *);
 
@@ -51,6 +58,7 @@ struct fs {
     int (*lock)(struct fs_file *file);
 
     int (*stat)(struct fs *fs, const char *path, struct fs_status *status);
+    int (*volume)(struct fs *fs, const char *path, struct fs_volume *volume);
     int (*list)(struct fs *fs, const char *path, struct fs_names *names);
     int (*make_directory)(struct fs *fs, const char *path);
     int (*sync_directory)(struct fs *fs, const char *path);
@@ -99,6 +107,8 @@ int fs_sync_everything(struct fs_file *file, struct error *error);
 int fs_lock(struct fs_file *file, struct error *error);
 
 int fs_stat(struct fs *fs, const char *path, struct fs_status *status, struct error *error);
+
+int fs_volume(struct fs *fs, const char *path, struct fs_volume *volume, struct error *error);
 
 /* Fills `names`, sorted and without "." and "..". Leaves it empty on failure. */
 int fs_list(struct fs *fs, const char *path, struct fs_names *names, struct error *error);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/platform.h"
@@ -117,6 +118,18 @@ static int system_stat(struct fs *fs, const char *path, struct fs_status *status
     return 0;
 }
 
+static int system_volume(struct fs *fs, const char *path, struct fs_volume *volume)
+{
+    (void)fs;
+    struct statvfs found;
+    if (statvfs(path, &found) < 0 || (volume->absolute_path = realpath(path, NULL)) == NULL) {
+        return -errno;
+    }
+    volume->total_bytes = (int64_t)found.f_blocks * (int64_t)found.f_frsize;
+    volume->usable_bytes = (int64_t)found.f_bavail * (int64_t)found.f_frsize;
+    return 0;
+}
+
 static int system_list(struct fs *fs, const char *path, struct fs_names *names)
 {
     (void)fs;
@@ -190,6 +203,7 @@ struct fs fs_system(void)
         .sync_everything = system_sync_everything,
         .lock = system_lock,
         .stat = system_stat,
+        .volume = system_volume,
         .list = system_list,
         .make_directory = system_make_directory,
         .sync_directory = system_sync_directory,

@@ -54,7 +54,7 @@ struct storage {
     struct list delayed_releases; /* The reaper's. */
     struct list finished_waiters; /* They are told by `waiter_timer`. */
     struct timer waiter_timer;
-    struct codecs codecs;         /* For the loop thread. */
+    struct codecs codecs; /* For the loop thread. */
 };
 
 /* A batch between log_stage and log_commit. */
@@ -175,7 +175,8 @@ bool log_replace_segments(struct log *log, struct segment *const *old, size_t co
 int log_repair(struct log *log, struct segment *segment, struct error *error);
 
 /* Deals with the result of reading a segment: rebuilds its indexes after -ESTALE, and repairs it
- * after -EBADMSG. Returns 0 if the read is worth trying again, and otherwise `rc` or a new error. */
+ * after -EBADMSG. Returns 0 if the read is worth trying again, and otherwise `rc` or a new error.
+ */
 int log_mend(struct log *log, struct segment *segment, int rc, struct error *error);
 
 /* Gives back the space that is reserved past the end of the active segment. Best effort. */

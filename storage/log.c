@@ -131,7 +131,8 @@ void log_delete(struct log *log)
         logger_warn(storage->runtime->logger, "%s; it is removed after the next start",
                     error.message);
     } else if (folder->deleted) {
-        reaper_release_folder_later(storage, folder_hold(folder), log->config->file_delete_delay_ms);
+        reaper_release_folder_later(storage, folder_hold(folder),
+                                    log->config->file_delete_delay_ms);
     }
     log_close(log);
 }

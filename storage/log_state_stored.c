@@ -135,9 +135,9 @@ void log_state_encode(const struct log_state *state, struct buffer *out)
     struct cursor cursor = {.out = out};
     size_t start = out->size;
 
-    transfer_head(&cursor, &(struct head){state->start_offset, state->end_offset,
-                                          state->cleaned_offset, state->delete_horizon_ms,
-                                          state->last_generation});
+    transfer_head(&cursor,
+                  &(struct head){state->start_offset, state->end_offset, state->cleaned_offset,
+                                 state->delete_horizon_ms, state->last_generation});
     transfer_count(&cursor, state->segments.count);
     for (size_t i = 0; i < state->segments.count; i++) {
         struct summary copy = state->segments.items[i]->summary;

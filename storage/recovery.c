@@ -294,7 +294,8 @@ static void begin_use(struct recovery *recovery)
     struct log_state *state = &log->state;
 
     if (state->segments.count > 0) {
-        state->start_offset = MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
+        state->start_offset =
+            MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
     }
     log->loaded = true;
     log->usable = true;

@@ -35,9 +35,9 @@ static int cut_torn_end(struct segment *segment, const struct scanner *scanner, 
     int64_t position = scanner->next.position;
 
     error_prefix(&symptom, "cutting off a write that a crash interrupted");
-    int rc = folder_set_aside_bytes(segment->folder, scanner->file, segment->summary.base_offset,
-                                    position, scanner->end_position - position, symptom.message,
-                                    error);
+    int rc =
+        folder_set_aside_bytes(segment->folder, scanner->file, segment->summary.base_offset,
+                               position, scanner->end_position - position, symptom.message, error);
     if (rc == -ENOSPC || rc == -EDQUOT) {
         /* A full disk is a likely cause of the crash, and must not prevent the start. */
         logger_error(segment->folder->storage->runtime->logger,

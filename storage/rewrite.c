@@ -78,10 +78,11 @@ static int set_damage_aside(struct segment *segment, struct scanner *scanner, st
     int64_t position = scanner->next.position;
 
     int rc = scanner_skip_damage(scanner, error);
-    return rc < 0 ? rc
-                  : folder_set_aside_bytes(segment->folder, scanner->file,
-                                           segment->summary.base_offset, position,
-                                           scanner->next.position - position, symptom.message, error);
+    return rc < 0
+               ? rc
+               : folder_set_aside_bytes(segment->folder, scanner->file,
+                                        segment->summary.base_offset, position,
+                                        scanner->next.position - position, symptom.message, error);
 }
 
 /* Fills a draft with the sound batches of `segment` that end below `end_offset`. */

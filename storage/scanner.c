@@ -37,8 +37,8 @@ static int view(struct scanner *scanner, int64_t position, size_t size, struct b
 
     if (position < scanner->window_position || position + (int64_t)size > window_end) {
         bool overlaps = position >= scanner->window_position && position < window_end;
-        buffer_consume(window, overlaps ? (size_t)(position - scanner->window_position)
-                                        : window->size);
+        buffer_consume(window,
+                       overlaps ? (size_t)(position - scanner->window_position) : window->size);
         scanner->window_position = position;
 
         /* Taking the next header along keeps large batches at one read each. */
@@ -72,8 +72,8 @@ static int read_header(struct scanner *scanner, struct batch_header *header, str
     int64_t left = scanner->end_position - scanner->next.position;
     struct bytes bytes;
 
-    int rc = view(scanner, scanner->next.position, (size_t)MIN(left, BATCH_HEADER_BYTES), &bytes,
-                  error);
+    int rc =
+        view(scanner, scanner->next.position, (size_t)MIN(left, BATCH_HEADER_BYTES), &bytes, error);
     if (rc < 0) {
         return rc;
     }
@@ -120,9 +120,9 @@ static int check_next(struct scanner *scanner, struct batch_header *header, stru
     if (rc == 0) {
         rc = check_crc(scanner, header, error);
     }
-    if (rc == 0 && !scanner_offsets_fit(header, scanner->next.offset,
-                                        !scanner->has_gaps && !scanner->skipped,
-                                        scanner->end_offset)) {
+    if (rc == 0 &&
+        !scanner_offsets_fit(header, scanner->next.offset, !scanner->has_gaps && !scanner->skipped,
+                             scanner->end_offset)) {
         rc = damaged(scanner, "the offsets are out of order", error);
     }
     return rc;

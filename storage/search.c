@@ -19,8 +19,8 @@ static void search_batch(struct search *search, const struct batch *batch, struc
     int rc = record_reader_init(&reader, batch, codecs, &ignored);
     for (struct record record; rc == 0 && record_next(&reader, &record);) {
         if (record.timestamp_ms >= search->timestamp_ms && record.offset >= search->least_offset) {
-            search->match = (struct log_match){record.offset, record.timestamp_ms,
-                                               batch->header.leader_epoch};
+            search->match =
+                (struct log_match){record.offset, record.timestamp_ms, batch->header.leader_epoch};
             break;
         }
     }

@@ -126,7 +126,8 @@ int segment_open(struct segment *segment, enum segment_file file, enum fs_mode m
 /* Any thread. */
 int segment_remove_file(struct segment *segment, enum segment_file file, struct error *error);
 
-/* Like segment_open, but from the cache of open files, valid until the cache is next used. Loop thread only. */
+/* Like segment_open, but from the cache of open files, valid until the cache is next used. Loop
+ * thread only. */
 int segment_borrow(struct segment *segment, enum segment_file file, enum fs_mode mode,
                    struct fs_file **borrowed, struct error *error);
 

@@ -6,8 +6,7 @@ enum { WRITE_BYTES = 1 << 20 };
 int segment_writer_open(struct segment_writer *writer, struct segment *draft,
                         int32_t index_interval_bytes, struct error *error)
 {
-    *writer =
-        (struct segment_writer){.draft = draft, .index_interval_bytes = index_interval_bytes};
+    *writer = (struct segment_writer){.draft = draft, .index_interval_bytes = index_interval_bytes};
     return segment_open(draft, SEGMENT_LOG, FS_CREATE, &writer->file, error);
 }
 

@@ -1,4 +1,5 @@
-/* broker/admin/hints.h: the leaders that a reply points to, for clients that asked the wrong one. */
+/* broker/admin/hints.h: the leaders that a reply points to, for clients that asked the wrong one.
+ */
 #ifndef BROKER_ADMIN_HINTS_H
 #define BROKER_ADMIN_HINTS_H
 

@@ -22,6 +22,24 @@ static int compare_named(const void *left, const void *right)
     return (a->turn > b->turn) - (a->turn < b->turn);
 }
 
+void selection_add_each(struct selection *selection, struct str topic, struct int32_array indexes)
+{
+    for (int32_t i = 0; i < indexes.count; i++) {
+        selection_add(selection, topic, indexes.items[i], NULL);
+    }
+}
+
+void selection_add_all(struct selection *selection, const struct cluster *cluster,
+                       struct arena *arena)
+{
+    MAP_FOR_EACH (&cluster->topics, struct topic, topic) {
+        struct str name = arena_copy_str(arena, topic->name);
+        for (size_t i = 0; i < topic->partitions.count; i++) {
+            selection_add(selection, name, (int32_t)i, NULL);
+        }
+    }
+}
+
 void selection_finish(struct selection *selection, struct arena *arena)
 {
     VEC_SORT(&selection->named, compare_named);

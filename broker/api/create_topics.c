@@ -1,6 +1,7 @@
 /* CreateTopics (key 19): makes topics, which are ready for use when the reply leaves. */
 #include "protocol/messages/create_topics.h"
 
+#include "broker/admin/config_report.h"
 #include "broker/admin/creation.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
@@ -12,7 +13,15 @@ static void describe_plan(struct request *request, const struct topic_plan *plan
     answer->id = plan->id;
     answer->partition_count = plan->partition_count;
     answer->replication_factor = plan->replication_factor;
-    (void)request;
+
+    struct config_report report = {request->broker->config, SCOPE_TOPIC, plan->settings};
+    struct describe_configs_resp_config_array configs = config_report(&report, request->arena);
+    answer->configs = create_topics_resp_config_array(request->arena, configs.count);
+    for (int32_t i = 0; i < configs.count; i++) {
+        const struct describe_configs_resp_config *config = &configs.items[i];
+        answer->configs.items[i] = (struct create_topics_resp_config){
+            config->name, config->value, config->read_only, config->source, config->is_sensitive};
+    }
 }
 
 /* Returns the number of partitions that passed the checks but were not created. */

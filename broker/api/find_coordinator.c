@@ -22,8 +22,8 @@ static struct find_coordinator_resp_coordinator nobody(struct str key, enum kafk
     };
 }
 
-static struct find_coordinator_resp_coordinator find(struct request *request,
-                                                     struct coordinator *coordinator, struct str key)
+static struct find_coordinator_resp_coordinator
+find(struct request *request, struct coordinator *coordinator, struct str key)
 {
     struct node *node;
     struct find_coordinator_resp_coordinator answer =

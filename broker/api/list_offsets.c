@@ -200,7 +200,8 @@ void fail_list_offsets(struct request *request, const struct list_offsets_req *r
         const struct list_offsets_req_topic *ask = &req->topics.items[t];
         struct list_offsets_resp_topic *topic = &resp->topics.items[t];
         topic->name = ask->name;
-        topic->partitions = list_offsets_resp_partition_array(request->arena, ask->partitions.count);
+        topic->partitions =
+            list_offsets_resp_partition_array(request->arena, ask->partitions.count);
         for (int32_t p = 0; p < ask->partitions.count; p++) {
             topic->partitions.items[p].index = ask->partitions.items[p].index;
             topic->partitions.items[p].error = error;

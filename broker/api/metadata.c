@@ -20,8 +20,8 @@ static void describe_brokers(struct request *request, struct metadata_resp *resp
     for (const struct node *node = nodes->items; node < nodes->items + nodes->count; node++) {
         if (node_is_up(node)) {
             struct endpoint endpoint = request_endpoint(request, node);
-            *slot++ = (struct metadata_resp_broker){node->id, endpoint.host, endpoint.port,
-                                                    node->rack};
+            *slot++ =
+                (struct metadata_resp_broker){node->id, endpoint.host, endpoint.port, node->rack};
         }
     }
     const struct node *controller = nodes_controller(nodes);

@@ -42,7 +42,8 @@ static void refuse(struct request *request, struct produce_resp_partition *answe
                    enum kafka_error error)
 {
     const struct produce_req *req = request->req;
-    bool is_understood = error != KAFKA_STORAGE_ERROR || request->version >= FIRST_WITH_STORAGE_ERROR;
+    bool is_understood =
+        error != KAFKA_STORAGE_ERROR || request->version >= FIRST_WITH_STORAGE_ERROR;
 
     answer->error = is_understood ? error : KAFKA_NOT_LEADER_OR_FOLLOWER;
     if (req->acks == ACKS_NONE) {
@@ -82,7 +83,8 @@ static void on_committed(struct append *append, enum kafka_error error)
     }
     struct write_ack *wait = ARENA_NEW(request->arena, struct write_ack);
     wait->write = write;
-    ack_start(&wait->ack, write->partition, append->end_offset, req->acks, req->timeout_ms, on_acked);
+    ack_start(&wait->ack, write->partition, append->end_offset, req->acks, req->timeout_ms,
+              on_acked);
 }
 
 static struct produce_rules rules_for(const struct produce *produce,
@@ -129,12 +131,12 @@ static enum kafka_error join_transaction(struct produce *produce, struct partiti
     int16_t version = produce->request->version;
     enum admission admission = ADMISSION_VERIFY;
     if (version >= FIRST_WITH_ABORTABLE) {
-        admission = version >= FIRST_WITH_TRANSACTIONS_V2 ? ADMISSION_ADD : ADMISSION_VERIFY_ABORTABLE;
+        admission =
+            version >= FIRST_WITH_TRANSACTIONS_V2 ? ADMISSION_ADD : ADMISSION_VERIFY_ABORTABLE;
     }
-    enum kafka_error refusal =
-        transactions_admit(produce->request->broker->store->transactions,
-                           produce->req->transactional_id, producer.id, producer.epoch, partition,
-                           admission);
+    enum kafka_error refusal = transactions_admit(produce->request->broker->store->transactions,
+                                                  produce->req->transactional_id, producer.id,
+                                                  producer.epoch, partition, admission);
     produce->has_added_partition |= refusal == KAFKA_NONE && admission == ADMISSION_ADD;
     return refusal;
 }
@@ -190,7 +192,8 @@ static enum kafka_error write_partition(struct produce *produce, struct partitio
                                &request->broker->codecs, request->arena, &validation);
     if (refusal != KAFKA_NONE) {
         report_validation(request, &validation, answer);
-        answer->log_start_offset = validation.reports_log_start ? log_start_offset(partition->log) : -1;
+        answer->log_start_offset =
+            validation.reports_log_start ? log_start_offset(partition->log) : -1;
         return refusal;
     }
     return validation.batch != NULL ? stage(produce, partition, &validation, answer) : KAFKA_NONE;
@@ -202,7 +205,8 @@ static void write_topic(struct produce *produce, const struct produce_req_topic 
     struct request *request = produce->request;
     const struct cluster *cluster = request->broker->store->cluster;
     bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
-    struct topic *topic = by_id ? cluster_topic_by_id(cluster, ask->id) : cluster_topic(cluster, ask->name);
+    struct topic *topic =
+        by_id ? cluster_topic_by_id(cluster, ask->id) : cluster_topic(cluster, ask->name);
 
     for (int32_t p = 0; p < ask->partitions.count; p++) {
         struct produce_resp_partition *answer = &answers->partitions.items[p];

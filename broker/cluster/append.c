@@ -36,7 +36,8 @@ static void commit(struct partition *partition)
     } else {
         outcome = partition_report(partition, &error);
     }
-    for (struct append *append; (append = LIST_POP(&partition->staged, struct append, link)) != NULL;) {
+    for (struct append *append;
+         (append = LIST_POP(&partition->staged, struct append, link)) != NULL;) {
         append->committed(append, outcome);
     }
 }

@@ -95,9 +95,9 @@ enum kafka_error cluster_new_producer_id(struct cluster *cluster, int64_t *produ
     if (cluster->next_producer_id >= cluster->producer_id_limit) {
         struct producer_ids_value value = {.limit = cluster->next_producer_id + PRODUCER_ID_BLOCK};
         enum kafka_error refusal = metadata_log_store(
-            cluster->metadata, (struct metadata_record){&producer_ids_key_layout,
-                                                        &producer_ids_key_defaults,
-                                                        &producer_ids_value_layout, &value});
+            cluster->metadata,
+            (struct metadata_record){&producer_ids_key_layout, &producer_ids_key_defaults,
+                                     &producer_ids_value_layout, &value});
         if (refusal != KAFKA_NONE) {
             return refusal;
         }
@@ -109,17 +109,19 @@ enum kafka_error cluster_new_producer_id(struct cluster *cluster, int64_t *produ
 
 /* Settings */
 
-struct stored_setting_array settings_to_stored(const struct settings *settings, struct arena *arena)
+struct cluster_records_setting_array settings_to_stored(const struct settings *settings,
+                                                        struct arena *arena)
 {
     int32_t count = settings != NULL ? (int32_t)settings->count : 0;
-    struct stored_setting_array stored = stored_setting_array(arena, count);
+    struct cluster_records_setting_array stored = cluster_records_setting_array(arena, count);
     for (int32_t i = 0; i < count; i++) {
-        stored.items[i] = (struct stored_setting){settings->items[i].key, settings->items[i].value};
+        stored.items[i] =
+            (struct cluster_records_setting){settings->items[i].key, settings->items[i].value};
     }
     return stored;
 }
 
-struct settings settings_from_stored(struct stored_setting_array stored)
+struct settings settings_from_stored(struct cluster_records_setting_array stored)
 {
     struct settings settings = {0};
     for (int32_t i = 0; i < stored.count; i++) {

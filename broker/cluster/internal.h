@@ -15,8 +15,9 @@ void cluster_apply_settings(struct cluster *cluster, const struct settings_key *
 struct topic *topic_apply(struct cluster *cluster, struct uuid id, const struct topic_value *value);
 
 /* The texts are borrowed. */
-struct stored_setting_array settings_to_stored(const struct settings *settings, struct arena *arena);
-struct settings settings_from_stored(struct stored_setting_array stored);
+struct cluster_records_setting_array settings_to_stored(const struct settings *settings,
+                                                        struct arena *arena);
+struct settings settings_from_stored(struct cluster_records_setting_array stored);
 
 /* Works out the config again, after its own settings or the broker's have changed. */
 void topic_reconfigure(struct topic *topic);

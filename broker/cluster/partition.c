@@ -3,7 +3,8 @@
 #include "broker/cluster/replication.h"
 #include "broker/store.h"
 
-/* There is one copy of the data and every broker starts out running, so no replica starts behind. */
+/* There is one copy of the data and every broker starts out running, so no replica starts behind.
+ */
 struct partition *partition_new(struct topic *topic, int32_t index,
                                 const struct topic_value_partition *stored)
 {
@@ -30,7 +31,8 @@ struct partition *partition_new(struct topic *topic, int32_t index,
     list_init(&partition->staged);
     replication_init(partition);
 
-    partition->log = log_open(topic->cluster->storage, topic->name, index, topic->id, &topic->config);
+    partition->log =
+        log_open(topic->cluster->storage, topic->name, index, topic->id, &topic->config);
     log_begin_epoch(partition->log, partition->leader_epoch);
     return partition;
 }
@@ -119,7 +121,8 @@ enum kafka_error partition_admit(struct partition *partition, const struct reque
     if (partition == NULL) {
         return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
     }
-    const struct node *node = request->origin.node != NULL ? request->origin.node : partition->leader;
+    const struct node *node =
+        request->origin.node != NULL ? request->origin.node : partition->leader;
     bool leads = node != NULL && node == partition->leader;
 
     if (!leads && partition_replica(partition, node) == NULL) {

@@ -21,7 +21,8 @@ static int decode(struct replay *replay, const struct message_layout *layout, st
     return message_decode_prefixed(layout, stored, &replay->snapshot.arena, message, error);
 }
 
-static int take_topic(struct replay *replay, const struct metadata_entry *entry, struct error *error)
+static int take_topic(struct replay *replay, const struct metadata_entry *entry,
+                      struct error *error)
 {
     struct stored_topic *topic = ARENA_NEW(&replay->snapshot.arena, struct stored_topic);
     int rc = decode(replay, &topic_key_layout, entry->key, &topic->key, error);
@@ -51,7 +52,8 @@ static int take_settings(struct replay *replay, const struct metadata_entry *ent
     return rc;
 }
 
-static int take_entry(struct replay *replay, const struct metadata_entry *entry, struct error *error)
+static int take_entry(struct replay *replay, const struct metadata_entry *entry,
+                      struct error *error)
 {
     struct producer_ids_value producer_ids;
     int rc;
@@ -85,7 +87,8 @@ static int settle_identity(struct replay *replay, struct error *error)
     struct uuid_text random_id = uuid_base64(uuid_random(cluster->broker->runtime->random));
 
     if (identity.id.size == 0) {
-        identity.id = config->cluster_id.data != NULL ? config->cluster_id : str_from(random_id.text);
+        identity.id =
+            config->cluster_id.data != NULL ? config->cluster_id : str_from(random_id.text);
     } else if (config->cluster_id.data != NULL && !str_equal(identity.id, config->cluster_id)) {
         return error_set(error, -EINVAL,
                          "%s belongs to cluster %.*s, not %s; leave the cluster id out, or choose "
@@ -93,10 +96,11 @@ static int settle_identity(struct replay *replay, struct error *error)
                          path, STR_ARG(identity.id), config->cluster_id.data);
     }
     if (config->brokers < identity.broker_count) {
-        return error_set(error, -EINVAL,
-                         "%s has replicas on %d brokers; start with --brokers %d or more, or choose "
-                         "another --data-dir",
-                         path, identity.broker_count, identity.broker_count);
+        return error_set(
+            error, -EINVAL,
+            "%s has replicas on %d brokers; start with --brokers %d or more, or choose "
+            "another --data-dir",
+            path, identity.broker_count, identity.broker_count);
     }
     cluster->id = str_clone(identity.id);
     if (config->brokers == identity.broker_count) {

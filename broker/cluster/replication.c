@@ -1,4 +1,5 @@
-/* broker/cluster/replication.c: what brokers that copy from each other would do, without copying. */
+/* broker/cluster/replication.c: what brokers that copy from each other would do, without copying.
+ */
 #include "broker/cluster/replication.h"
 
 #include "broker/cluster/internal.h"
@@ -92,7 +93,8 @@ static bool shrink_in_sync(struct partition *partition)
     bool changed = false;
 
     FOR_EACH_REPLICA (partition, replica) {
-        if (replica->in_sync && (!node_is_up(replica->node) || lag_left_ms(partition, replica) <= 0) &&
+        if (replica->in_sync &&
+            (!node_is_up(replica->node) || lag_left_ms(partition, replica) <= 0) &&
             !(keeps_last && partition_in_sync_count(partition) == 1)) {
             replica->in_sync = false;
             replica->is_eligible = true;
@@ -157,10 +159,11 @@ static void truncate_to(struct partition *partition, const struct replica *leade
         return;
     }
 
-    logger_warn(broker_of(partition)->runtime->logger,
-                "broker %d now leads %s without the records from offset %lld to %lld, which are lost",
-                leader->node->id, log_name(log), (long long)leader->end_offset,
-                (long long)log_end_offset(log) - 1);
+    logger_warn(
+        broker_of(partition)->runtime->logger,
+        "broker %d now leads %s without the records from offset %lld to %lld, which are lost",
+        leader->node->id, log_name(log), (long long)leader->end_offset,
+        (long long)log_end_offset(log) - 1);
     if (log_load(log, &error) < 0 || log_truncate(log, leader->end_offset, &error) < 0) {
         (void)partition_report(partition, &error);
     }
@@ -223,8 +226,9 @@ static void elect_if_needed(struct partition *partition)
 {
     if (partition->leader == NULL || !node_is_up(partition->leader) ||
         partition_replica(partition, partition->leader) == NULL) {
-        set_leader(partition,
-                   choose_leader(partition, partition->topic->config.unclean_leader_election_enable));
+        set_leader(
+            partition,
+            choose_leader(partition, partition->topic->config.unclean_leader_election_enable));
     }
 }
 
@@ -307,7 +311,8 @@ static void settle(struct partition *partition, bool has_moved)
     has_moved |= finish_reassignment(partition);
     review_eligible(partition);
 
-    bool has_advanced = partition->is_loaded && partition->leader != NULL && move_watermark(partition);
+    bool has_advanced =
+        partition->is_loaded && partition->leader != NULL && move_watermark(partition);
     time_lag(partition);
     plan_rebalance(partition);
     if (has_moved || partition->leader_epoch != leader_epoch) {

@@ -127,7 +127,8 @@ static bool ensure_topic(struct coordinator *coordinator)
     }
     const struct broker *broker = coordinator->broker;
     struct internal_topic shape = coordinator->machine->describe_topic(broker->config);
-    if (shape.replication_factor > broker->nodes.count && !broker->config->allow_oversized_replication) {
+    if (shape.replication_factor > broker->nodes.count &&
+        !broker->config->allow_oversized_replication) {
         if (!coordinator->has_explained_refusal) {
             logger_error(broker->runtime->logger,
                          "%s cannot be created, so clients get COORDINATOR_NOT_AVAILABLE: its "

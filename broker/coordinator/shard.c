@@ -63,7 +63,8 @@ static bool catch_up(struct shard_internals *self)
     struct partition *partition = self->shard.partition;
     struct error error;
 
-    self->is_stale = log_replay(partition->log, self->applied_offset, apply_batch, self, &error) < 0;
+    self->is_stale =
+        log_replay(partition->log, self->applied_offset, apply_batch, self, &error) < 0;
     if (self->is_stale) {
         (void)partition_report(partition, &error);
     }

@@ -26,8 +26,8 @@ static struct topic *find_topic(struct look *look, const struct fetch_entry *ent
 
     if (look->topic_key.data == NULL || !bytes_equal(key, look->topic_key)) {
         look->topic_key = key;
-        look->topic =
-            map_get(entry->session->uses_topic_ids ? &cluster->topics_by_id : &cluster->topics, key);
+        look->topic = map_get(
+            entry->session->uses_topic_ids ? &cluster->topics_by_id : &cluster->topics, key);
     }
     return look->topic;
 }
@@ -57,7 +57,8 @@ static int32_t nearer_replica(const struct fetch *fetch, const struct partition 
     for (size_t i = 0; i < partition->replicas.count; i++) {
         const struct replica *replica = &partition->replicas.items[i];
         int64_t end_offset = partition_replica_end(partition, replica);
-        if (replica->in_sync && str_equal(replica->node->rack, rack) && end_offset > best_end_offset) {
+        if (replica->in_sync && str_equal(replica->node->rack, rack) &&
+            end_offset > best_end_offset) {
             best_id = replica->node->id;
             best_end_offset = end_offset;
         }
@@ -103,7 +104,8 @@ static enum kafka_error read_records(struct look *look, struct fetch_entry *entr
     }
     look->found_bytes += finding->range.size_bytes;
     look->room_bytes -= MIN(finding->range.size_bytes, look->room_bytes);
-    look->is_urgent |= finding->range.size_bytes > 0 && finding->range.end_offset < query.end_offset;
+    look->is_urgent |=
+        finding->range.size_bytes > 0 && finding->range.end_offset < query.end_offset;
     return KAFKA_NONE;
 }
 

@@ -44,10 +44,9 @@ static enum kafka_error convert_down(struct request *request, struct fetch_entry
         query.offset = finding->range.end_offset;
         log_range_release(&finding->range);
         if (rc == 0) {
-            refusal = legacy_convert_down(buffer_bytes(&batches),
-                                          legacy_magic_for_fetch(request->version), entry->ask.offset,
-                                          (size_t)MAX(entry->ask.max_bytes, 0),
-                                          &request->broker->codecs, converted);
+            refusal = legacy_convert_down(
+                buffer_bytes(&batches), legacy_magic_for_fetch(request->version), entry->ask.offset,
+                (size_t)MAX(entry->ask.max_bytes, 0), &request->broker->codecs, converted);
         }
         if (rc == 0 && refusal == KAFKA_NONE && converted->size == 0) {
             rc = log_read(finding->partition->log, query, &finding->range, &error);
@@ -156,7 +155,8 @@ void fetch_respond(const struct fetch *fetch)
     hints.count = 0;
     for (size_t i = 0; i < told.count; i++) {
         struct fetch_entry *entry = told.items[i];
-        if (i == 0 || !bytes_equal(fetch_entry_topic(entry), fetch_entry_topic(told.items[i - 1]))) {
+        if (i == 0 ||
+            !bytes_equal(fetch_entry_topic(entry), fetch_entry_topic(told.items[i - 1]))) {
             name_topic(&topics[topic_count], entry, request->arena);
             topics[topic_count++].partitions.items = &answers[i];
         }

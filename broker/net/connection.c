@@ -70,7 +70,8 @@ static void close_connection(struct connection *connection)
 {
     struct network *network = connection->network;
 
-    for (struct request *request; (request = LIST_POP(&connection->requests, struct request, link)) != NULL;) {
+    for (struct request *request;
+         (request = LIST_POP(&connection->requests, struct request, link)) != NULL;) {
         if (request_is_complete(request)) {
             request_free(request);
         } else {
@@ -160,7 +161,8 @@ static bool may_dispatch(const struct connection *connection, struct bytes frame
 static void dispatch_frame(struct connection *connection, struct bytes frame)
 {
     struct error error;
-    struct request *request = wire_decode(connection->network->broker, &connection->origin, frame, &error);
+    struct request *request =
+        wire_decode(connection->network->broker, &connection->origin, frame, &error);
     if (request == NULL) {
         refuse(connection, "%s", error.message);
         return;
@@ -195,7 +197,8 @@ static size_t dispatch_frames(struct connection *connection)
 static size_t queue_replies(struct connection *connection)
 {
     size_t count = 0;
-    for (struct request *request; (request = LIST_FIRST(&connection->requests, struct request, link)) != NULL; count++) {
+    for (struct request *request;
+         (request = LIST_FIRST(&connection->requests, struct request, link)) != NULL; count++) {
         if (connection->peer_has_left) {
             request_abandon(request);
         }
@@ -258,7 +261,8 @@ static void plan_next_turn(struct connection *connection)
     bool has_frame = peek_frame(connection, &frame);
     bool wants_input = !has_frame && !connection->is_refused && !connection->input_has_ended;
 
-    if (!has_frame && !wants_input && connection->request_count == 0 && connection->output.size == 0) {
+    if (!has_frame && !wants_input && connection->request_count == 0 &&
+        connection->output.size == 0) {
         if (!connection->is_refused && input_size(&connection->input) > 0) {
             refuse(connection, "it ended in the middle of a frame");
         }
@@ -321,7 +325,8 @@ static void on_idle(struct timer *timer)
 {
     struct connection *connection = CONTAINER_OF(timer, struct connection, idle);
     int64_t limit_ms = connection->network->broker->config->connections_max_idle_ms;
-    int64_t idle_ms = connection->request_count > 0 ? 0 : now_ms(connection) - connection->active_ms;
+    int64_t idle_ms =
+        connection->request_count > 0 ? 0 : now_ms(connection) - connection->active_ms;
 
     if (idle_ms <= limit_ms) {
         timer_start(timer, saturating_add(limit_ms - idle_ms, 1));

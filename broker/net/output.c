@@ -109,8 +109,8 @@ static void gather_piece(struct gathering *gathering, void *data, size_t size)
 }
 
 /* Takes all up to the next large range, as far as there is room. */
-static int gather(const struct output *output, struct output_pool *pool, struct gathering *gathering,
-                  struct error *error)
+static int gather(const struct output *output, struct output_pool *pool,
+                  struct gathering *gathering, struct error *error)
 {
     size_t from = output->sent_bytes;
     size_t skip = output->sent_of_range;
@@ -159,7 +159,8 @@ int output_send(struct output *output, struct output_pool *pool, int socket, str
             return 0;
         }
         if (sent < 0) {
-            return gathering.count > 0 || sent == -ECONNRESET || sent == -ETIMEDOUT ? -EPIPE : (int)sent;
+            return gathering.count > 0 || sent == -ECONNRESET || sent == -ETIMEDOUT ? -EPIPE
+                                                                                    : (int)sent;
         }
         advance(output, (size_t)sent);
         if ((size_t)sent < gathering.size) {

@@ -37,8 +37,8 @@ void output_fini(struct output *output, struct output_pool *pool);
 /* Queues the reply of a complete request, and takes over its ranges. */
 void output_add(struct output *output, struct output_pool *pool, struct request *request);
 
-/* Sends until the output is empty or the socket is full. Fails with -EPIPE if the peer has gone, and
- * otherwise with a message. */
+/* Sends until the output is empty or the socket is full. Fails with -EPIPE if the peer has gone,
+ * and otherwise with a message. */
 int output_send(struct output *output, struct output_pool *pool, int socket, struct error *error);
 
 #endif

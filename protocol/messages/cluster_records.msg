@@ -9,7 +9,7 @@ record cluster_value v0 flexible v0+
   id                    string
   broker_count          i32
 
-struct stored_setting
+struct setting
   key                   string
   value                 string
 
@@ -18,7 +18,7 @@ record topic_key type 1 v0
 
 record topic_value v0 flexible v0+
   name                  string
-  settings              []stored_setting
+  settings              []setting
   partitions            []partition
     leader              i8                # -1 while it is offline.
     leader_epoch        i32
@@ -30,7 +30,7 @@ record settings_key type 2 v0
   name                  string
 
 record settings_value v0 flexible v0+
-  settings              []stored_setting
+  settings              []setting
 
 record producer_ids_key type 3 v0
   reserved              i8

@@ -13,6 +13,8 @@
 #include "broker/store.h"
 #include "tests/support/simulation.h"
 
+#define TEST_BROKER_DIRECTORY "/data"
+
 struct test_broker {
     struct simulation simulation;
     struct memfs *disk;
@@ -44,6 +46,9 @@ void test_broker_restart(struct test_broker *t);
 
 /* Like kill -9: nothing more reaches the disk, but all that was written stays. Then a new start. */
 void test_broker_crash(struct test_broker *t);
+
+/* The same, but what was not synced may be lost. */
+void test_broker_power_cut(struct test_broker *t);
 
 /* Lets time pass, or with 0 only finishes what is due, and completes the calls that are done. */
 void test_broker_pass(struct test_broker *t, int64_t duration_ms);

@@ -1,0 +1,161 @@
+/* broker/admin/alteration.c: works out a resource's new overrides from a list of changes. */
+#include "broker/admin/alteration.h"
+
+#include "broker/admin/resource.h"
+#include "broker/admin/wording.h"
+#include "config/layers.h"
+
+static bool list_holds(struct str list, struct str wanted)
+{
+    struct str item;
+    for (struct str rest = key_list(list); key_list_next(&rest, &item);) {
+        if (str_equal(item, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Appends the items of `list` that are not in `excluded`. */
+static void add_items(struct buffer *out, struct str list, struct str excluded)
+{
+    struct str item;
+    for (struct str rest = key_list(list); key_list_next(&rest, &item);) {
+        if (!list_holds(excluded, item) && !list_holds(buffer_str(out), item)) {
+            buffer_format(out, "%s%.*s", out->size > 0 ? "," : "", STR_ARG(item));
+        }
+    }
+}
+
+static enum kafka_error change_list(const struct request *request, const struct resource *resource,
+                                    const struct config_change *change, struct settings *settings,
+                                    struct error *error)
+{
+    const struct broker_config *config = request->broker->config;
+    enum key_scope scope = resource->type == RESOURCE_TOPIC   ? SCOPE_TOPIC
+                           : resource->type == RESOURCE_GROUP ? SCOPE_GROUP
+                                                              : SCOPE_BROKER;
+    struct key key;
+
+    if (catalog_require(config, scope, change->key, &key, error) < 0) {
+        return KAFKA_INVALID_CONFIG;
+    }
+    if (key.type != KEY_LIST) {
+        return error_set(error, KAFKA_INVALID_CONFIG,
+                         "%s is not a list, so it can only be set or deleted.", key.name);
+    }
+    struct str present = layers_resolve(config, settings, scope, &key).value.text;
+    struct buffer list = {0};
+    if (change->operation == CONFIG_APPEND) {
+        add_items(&list, present, STR(""));
+        add_items(&list, change->value, STR(""));
+    } else {
+        add_items(&list, present, change->value);
+    }
+    int rc = settings_add_checked(
+        settings, (struct setting){change->key, buffer_str(&list), SETTING_RESOURCE}, error);
+    buffer_fini(&list);
+    return rc < 0 ? KAFKA_INVALID_CONFIG : KAFKA_NONE;
+}
+
+static enum kafka_error apply_change(const struct request *request, const struct resource *resource,
+                                     const struct config_change *change, struct settings *settings,
+                                     struct error *error)
+{
+    struct setting setting = {change->key, change->value, SETTING_RESOURCE};
+    switch (change->operation) {
+    case CONFIG_SET:
+        return settings_add_checked(settings, setting, error) < 0 ? KAFKA_INVALID_CONFIG
+                                                                  : KAFKA_NONE;
+    case CONFIG_DELETE:
+        settings_remove(settings, change->key);
+        return KAFKA_NONE;
+    case CONFIG_APPEND:
+    case CONFIG_SUBTRACT:
+        return change_list(request, resource, change, settings, error);
+    default:
+        return error_set(error, KAFKA_INVALID_REQUEST, "There is no operation %d.",
+                         change->operation);
+    }
+}
+
+static enum kafka_error check_changes(const struct alteration *alteration, struct error *error)
+{
+    enum kafka_error refusal = KAFKA_NONE;
+    struct map seen = {0};
+
+    for (int32_t i = 0; refusal == KAFKA_NONE && i < alteration->change_count; i++) {
+        struct config_change *change = &alteration->changes[i];
+        if (map_put(&seen, str_bytes(change->key), change) != NULL) {
+            refusal = error_set(error, KAFKA_INVALID_REQUEST, "The config %.*s is named twice.",
+                                STR_ARG(change->key));
+        } else if (change->value.data == NULL && change->operation != CONFIG_DELETE) {
+            refusal = error_set(error, KAFKA_INVALID_REQUEST, "The value of %.*s is null.",
+                                STR_ARG(change->key));
+        }
+    }
+    map_fini(&seen);
+    return refusal;
+}
+
+static enum kafka_error alter(struct request *request, const struct alteration *alteration,
+                              enum alteration_kind kind, bool validate_only, struct error *error)
+{
+    struct resource resource;
+    enum kafka_error refusal = check_changes(alteration, error);
+    if (refusal == KAFKA_NONE) {
+        refusal = resource_find(request, alteration->type, alteration->name, &resource, error);
+    }
+    if (refusal != KAFKA_NONE) {
+        return refusal;
+    }
+
+    struct settings settings =
+        settings_clone(kind == ALTERATION_AMENDS ? resource_settings(request, &resource) : NULL);
+    for (int32_t i = 0; refusal == KAFKA_NONE && i < alteration->change_count; i++) {
+        refusal = apply_change(request, &resource, &alteration->changes[i], &settings, error);
+    }
+    if (refusal == KAFKA_NONE) {
+        refusal = resource_configure(request, &resource, &settings, validate_only, error);
+    }
+    settings_fini(&settings);
+    return refusal;
+}
+
+static void refuse_repeats(struct request *request, struct alteration *alterations, int32_t count)
+{
+    struct map seen = {0};
+    for (int32_t i = 0; i < count; i++) {
+        struct alteration *alteration = &alterations[i];
+        uint8_t *key = arena_take(request->arena, 1 + alteration->name.size);
+        key[0] = (uint8_t)alteration->type;
+        memcpy(key + 1, alteration->name.data, alteration->name.size);
+
+        struct alteration *earlier =
+            map_put(&seen, (struct bytes){key, 1 + alteration->name.size}, alteration);
+        if (earlier != NULL) {
+            *earlier->error = *alteration->error = KAFKA_INVALID_REQUEST;
+            *earlier->error_message = *alteration->error_message =
+                STR("The request names this resource more than once.");
+        }
+    }
+    map_fini(&seen);
+}
+
+void alterations_apply(struct request *request, struct alteration *alterations, int32_t count,
+                       enum alteration_kind kind, bool validate_only)
+{
+    refuse_repeats(request, alterations, count);
+    for (const struct alteration *each = alterations; each < alterations + count; each++) {
+        struct error error;
+        if (*each->error != KAFKA_NONE) {
+            continue;
+        }
+        *each->error = alter(request, each, kind, validate_only, &error);
+        if (*each->error != KAFKA_NONE) {
+            *each->error_message = wording_of(request, &error);
+        } else if (!validate_only) {
+            request_await_metadata(request, each->error);
+        }
+    }
+}
