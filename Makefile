@@ -5,7 +5,7 @@ TOOLS ?= build/tools
 KLAMM := $(BUILD)/klamm
 
 PKG_CONFIG ?= pkg-config
-PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8
+PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8 jansson
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
@@ -57,6 +57,7 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	$(call quiet,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
 include tests/tests.mk
+include web/web.mk
 -include tests/conformance/conformance.mk
 -include tests/conformance/clients/clients.mk
 include tests/conformance/specs/specs.mk

@@ -10,6 +10,7 @@
 #include "broker/server.h"
 #include "cli/seed.h"
 #include "config/profile.h"
+#include "web/web.h"
 
 const struct command_option instance_options[] = {
     {"topic", "NAME[:PARTITIONS[:KEY=VALUE...]]",
@@ -84,6 +85,9 @@ static int announce(struct instance *instance, struct setup *setup, const char *
     logger_info(&setup->logger, "klamm %s is ready on %s (profile %s, data in %s)", KLAMM_VERSION,
                 instance->bootstrap_servers, setup->config->profile->name,
                 setup->config->data_dir.data);
+    if (instance->http_url != NULL) {
+        logger_info(&setup->logger, "HTTP is served on %s", instance->http_url);
+    }
     return 0;
 }
 
@@ -105,9 +109,13 @@ int instance_open(struct instance *instance, uv_loop_t *loop, struct setup *setu
         return rc;
     }
     rc = server_listen(instance->server, error);
+    if (rc == 0) {
+        rc = web_open(loop, instance->server, &instance->web, error);
+    }
     if (rc < 0) {
         return rc;
     }
+    instance->http_url = web_url(instance->web);
     instance->bootstrap_servers = server_bootstrap_servers(instance->server);
     return announce(instance, setup, option_value(invocation, "ready-file"), error);
 }
@@ -117,9 +125,9 @@ int instance_close(struct instance *instance, struct error *error)
     if (instance->ready_file != NULL) {
         (void)unlink(instance->ready_file);
     }
+    web_close(instance->web);
     int rc = instance->server != NULL ? server_close(instance->server, error) : 0;
     free(instance->bootstrap_servers);
-    free(instance->http_url);
     *instance = (struct instance){0};
     return rc;
 }

@@ -11,8 +11,9 @@ extern const struct command_option instance_options[];
 
 struct instance {
     struct server *server;
+    struct web *web;
     char *bootstrap_servers;
-    char *http_url;         /* NULL while HTTP is not served. */
+    const char *http_url;   /* NULL while HTTP is not served. */
     const char *ready_file; /* To be removed at the end, or NULL. */
 };
 

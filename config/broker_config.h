@@ -30,6 +30,8 @@ struct http_config {
     bool is_default; /* Nobody asked for this address, so it is no error if it is taken. */
     struct str host; /* As a listener's. */
     int32_t port;
+    struct str *allowed_hosts; /* Terminated. */
+    int32_t allowed_host_count;
 };
 
 enum consumer_migration_policy {

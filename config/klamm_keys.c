@@ -44,6 +44,12 @@ static const struct key keys[] = {
         .help = "Where the HTTP API listens.",
     },
     {
+        .name = "klamm.http.allowed.hosts",
+        .type = KEY_LIST,
+        .help = "Public DNS names under which HTTP may be reached. .example.com allows a whole "
+                "domain, and * any name.",
+    },
+    {
         .name = "klamm.brokers",
         MEMBER(brokers),
         KEY_BETWEEN(1, CONFIG_MAX_BROKERS),

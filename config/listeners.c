@@ -279,19 +279,47 @@ static int resolve_advertised(struct broker_config *config, const struct resolve
     return rc < 0 ? setting_blame(&first.setting, error) : 0;
 }
 
-static void resolve_http(struct broker_config *config)
+static int resolve_allowed_hosts(struct broker_config *config, struct error *error)
+{
+    struct resolved allowed = layers_resolve_named(config, "klamm.http.allowed.hosts");
+    struct http_config *http = &config->http;
+    struct str host;
+
+    size_t count = 0;
+    for (struct str rest = key_list(allowed.value.text); key_list_next(&rest, &host);) {
+        count++;
+    }
+    http->allowed_hosts = ARENA_ARRAY(&config->arena, struct str, count);
+    for (struct str rest = key_list(allowed.value.text); key_list_next(&rest, &host);) {
+        if (!str_is(host, "*") && !consists_of(host, "-._")) {
+            error_format(error,
+                         "klamm.http.allowed.hosts cannot hold \"%.*s\": each entry must be a name "
+                         "without a port, a domain that starts with a dot, or *",
+                         STR_ARG(host));
+            return setting_blame(&allowed.setting, error);
+        }
+        http->allowed_hosts[http->allowed_host_count++] = arena_copy_str(&config->arena, host);
+    }
+    return 0;
+}
+
+static int resolve_http(struct broker_config *config, struct error *error)
 {
     struct resolved address = layers_resolve_named(config, "klamm.http");
     struct http_config *http = &config->http;
     http->is_default = address.setting.source == SETTING_DEFAULT;
     http->is_enabled = address_parse(address.value.text, &http->host, &http->port);
     http->host = arena_copy_str(&config->arena, http->host);
+    return resolve_allowed_hosts(config, error);
 }
 
 int listeners_resolve(struct broker_config *config, struct error *error)
 {
-    resolve_http(config);
+    int rc = resolve_http(config, error);
+    if (rc < 0) {
+        return rc;
+    }
     struct resolved bound = layers_resolve_named(config, "listeners");
-    int rc = resolve_bound(config, &bound, error);
+    rc = resolve_bound(config, &bound, error);
     return rc < 0 ? rc : resolve_advertised(config, &bound, error);
 }

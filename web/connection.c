@@ -1,0 +1,166 @@
+/* web/connection.c: reading, writing and closing HTTP sockets. */
+#include "web/connection.h"
+
+#include <unistd.h>
+
+#include "base/platform.h"
+#include "broker/net/address.h"
+#include "web/session.h"
+
+enum { READ_BYTES = 64 << 10 };
+
+struct connection {
+    struct http_connections *owner;
+    struct list link;
+    int socket;
+    uv_poll_t poll;
+    int events;
+    bool is_shut_down;
+    struct arena arena;
+    struct session session;
+};
+
+static void on_closed(uv_handle_t *poll)
+{
+    free(poll->data);
+}
+
+static void connection_close(struct connection *connection)
+{
+    list_remove(&connection->link);
+    connection->owner->count--;
+    session_fini(&connection->session);
+    arena_fini(&connection->arena);
+    uv_close((uv_handle_t *)&connection->poll, on_closed);
+    close(connection->socket);
+}
+
+/* One write a turn, so that a stream to a quick client cannot keep the loop to itself. */
+static bool send_pending(struct connection *connection)
+{
+    struct bytes pending = outlet_pending(&connection->session.outlet);
+    if (pending.size == 0) {
+        return true;
+    }
+    struct iovec piece = {(void *)pending.data, pending.size};
+    ssize_t sent = platform_send(connection->socket, &piece, 1, false);
+    if (sent > 0) {
+        session_sent(&connection->session, (size_t)sent);
+    }
+    return sent >= 0 || sent == -EAGAIN || sent == -EINTR;
+}
+
+static bool receive(struct connection *connection)
+{
+    uint8_t input[READ_BYTES];
+    ssize_t size = read(connection->socket, input, sizeof input);
+    if (size < 0) {
+        return errno == EAGAIN || errno == EINTR;
+    }
+    if (size == 0) {
+        session_receive_end(&connection->session);
+    } else {
+        session_receive(&connection->session, (struct bytes){input, (size_t)size});
+    }
+    return true;
+}
+
+static void on_events(uv_poll_t *poll, int status, int events);
+
+static void follow_session(struct session *session)
+{
+    struct connection *connection = CONTAINER_OF(session, struct connection, session);
+    bool is_broken = session->phase != SESSION_OVER && !send_pending(connection);
+    if (is_broken || session->phase == SESSION_OVER) {
+        connection_close(connection);
+        return;
+    }
+
+    bool has_pending = outlet_pending(&session->outlet).size > 0;
+    if (session->phase == SESSION_CLOSING && !has_pending && !connection->is_shut_down) {
+        connection->is_shut_down = true;
+        (void)shutdown(connection->socket, SHUT_WR);
+    }
+
+    int events = has_pending ? UV_WRITABLE : 0;
+    if (session_wants_input(session)) {
+        events |= UV_READABLE;
+    } else if (!has_pending) {
+        events |= UV_DISCONNECT; /* A parked request must still learn that its client left. */
+    }
+    if (events != connection->events) {
+        connection->events = events;
+        ASSERT(uv_poll_start(&connection->poll, events, on_events) == 0);
+    }
+}
+
+static void on_events(uv_poll_t *poll, int status, int events)
+{
+    struct connection *connection = poll->data;
+    if (status < 0 || (events & UV_DISCONNECT) != 0 ||
+        ((events & UV_READABLE) != 0 && !receive(connection))) {
+        connection_close(connection);
+    } else {
+        follow_session(&connection->session);
+    }
+}
+
+static void turn_away(int socket)
+{
+    struct buffer body = {0};
+    struct buffer reply = {0};
+    buffer_format(&body,
+                  "{\"error_code\":503,\"message\":\"the limit of %d HTTP connections is "
+                  "reached\"}\n",
+                  HTTP_MAX_CONNECTIONS);
+    buffer_format(&reply,
+                  "HTTP/1.1 503 Service Unavailable\r\nContent-Type: " MEDIA_JSON
+                  "\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
+                  body.size, buffer_text(&body));
+    (void)platform_send(socket, &(struct iovec){reply.data, reply.size}, 1, false);
+    close(socket);
+    buffer_fini(&body);
+    buffer_fini(&reply);
+}
+
+void http_connections_add(struct http_connections *connections, int socket)
+{
+    if (connections->count == HTTP_MAX_CONNECTIONS) {
+        turn_away(socket);
+        return;
+    }
+    struct connection *connection = NEW(struct connection);
+    union address local;
+    union address remote;
+    if (!address_of_socket(socket, &local) || !address_of_peer(socket, &remote) ||
+        uv_poll_init(connections->loop, &connection->poll, socket) < 0) {
+        close(socket);
+        free(connection);
+        return;
+    }
+    connection->owner = connections;
+    connection->socket = socket;
+    connection->poll.data = connection;
+    list_append(&connections->open, &connection->link);
+    connections->count++;
+
+    const struct peer peer = {
+        .client_host = arena_format(&connection->arena, "/%s", address_host_in_full(&remote).text),
+        .local_host = arena_format(&connection->arena, "%s", address_host(&local).text),
+    };
+    session_init(&connection->session, connections->site, peer, follow_session);
+    follow_session(&connection->session);
+}
+
+void http_connections_init(struct http_connections *connections, uv_loop_t *loop, struct site *site)
+{
+    *connections = (struct http_connections){.loop = loop, .site = site};
+    list_init(&connections->open);
+}
+
+void http_connections_close(struct http_connections *connections)
+{
+    LIST_FOR_EACH_SAFE (&connections->open, struct connection, link, connection) {
+        connection_close(connection);
+    }
+}
