@@ -29,10 +29,27 @@ static void report_unfreed(void)
     }
 }
 
+/* The caller's list is usually a literal in a function that returns before the next start. */
+static const char *const *keep_words(const char *const *words)
+{
+    static struct arena kept;
+    size_t count = 0;
+    while (words != NULL && words[count] != NULL) {
+        count++;
+    }
+    const char **copy = ARENA_ARRAY(&kept, const char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = scratch_format("%s", words[i]);
+    }
+    return copy;
+}
+
 struct live_broker *live_broker_open(struct live_broker_options options)
 {
     struct live_broker *broker = NEW(struct live_broker);
     broker->options = options;
+    broker->options.arguments = keep_words(options.arguments);
+    broker->options.environment = keep_words(options.environment);
     /* With room for more brokers after a restart. */
     broker->http_port = scratch_ports(1 + MAX(options.brokers, 5));
     broker->port = broker->http_port + 1;
