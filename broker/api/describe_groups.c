@@ -17,8 +17,8 @@ static void describe_member(struct arena *arena, const struct classic_member *me
     if (classic->state == CLASSIC_STABLE) {
         answer->metadata =
             arena_copy_bytes(arena, classic_member_metadata(member, classic->protocol_name));
-        answer->assignment = arena_copy_bytes(arena, member->assignment);
     }
+    answer->assignment = arena_copy_bytes(arena, member->assignment);
 }
 
 static void describe_classic(struct arena *arena, const struct classic_group *classic,

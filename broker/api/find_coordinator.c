@@ -6,7 +6,7 @@
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 
-enum { KEY_OF_GROUP, KEY_OF_TRANSACTION };
+enum { KEY_OF_GROUP, KEY_OF_TRANSACTION, KEY_OF_SHARE_PARTITION };
 
 enum { FIRST_WITH_BATCHES = 4 };
 
@@ -22,9 +22,16 @@ static struct find_coordinator_resp_coordinator nobody(struct str key, enum kafk
     };
 }
 
-static struct find_coordinator_resp_coordinator
-find(struct request *request, struct coordinator *coordinator, struct str key)
+static struct find_coordinator_resp_coordinator find(struct request *request, int8_t key_type,
+                                                     struct str key)
 {
+    if (key_type == KEY_OF_SHARE_PARTITION) {
+        return nobody(key, KAFKA_INVALID_REQUEST); /* There are no share groups. */
+    }
+    struct store *store = request->broker->store;
+    struct coordinator *coordinator = key_type == KEY_OF_GROUP
+                                          ? groups_coordinator(store->groups)
+                                          : transactions_coordinator(store->transactions);
     struct node *node;
     struct find_coordinator_resp_coordinator answer =
         nobody(key, coordinator_find(coordinator, key, &node));
@@ -50,22 +57,18 @@ static void answer_alone(struct find_coordinator_resp *resp,
 void handle_find_coordinator(struct request *request, const struct find_coordinator_req *req,
                              struct find_coordinator_resp *resp)
 {
-    if (req->key_type != KEY_OF_GROUP && req->key_type != KEY_OF_TRANSACTION) {
+    if (req->key_type < KEY_OF_GROUP || req->key_type > KEY_OF_SHARE_PARTITION) {
         fail_find_coordinator(request, req, resp, KAFKA_INVALID_REQUEST);
         return;
     }
-    struct store *store = request->broker->store;
-    struct coordinator *coordinator = req->key_type == KEY_OF_GROUP
-                                          ? groups_coordinator(store->groups)
-                                          : transactions_coordinator(store->transactions);
     if (request->version < FIRST_WITH_BATCHES) {
-        answer_alone(resp, find(request, coordinator, req->key));
+        answer_alone(resp, find(request, req->key_type, req->key));
         return;
     }
 
     resp->coordinators = find_coordinator_resp_coordinator_array(request->arena, req->keys.count);
     for (int32_t i = 0; i < req->keys.count; i++) {
-        resp->coordinators.items[i] = find(request, coordinator, req->keys.items[i]);
+        resp->coordinators.items[i] = find(request, req->key_type, req->keys.items[i]);
         resp->coordinators.items[i].error_message = STR("");
     }
 }

@@ -6,21 +6,22 @@
 #include "broker/group/groups.h"
 #include "broker/store.h"
 
-/* Remembers its verdicts, so that a long filter is walked once for each state and not each group.
- */
+/* Remembers its verdicts, so that a long filter is walked once per state and not per group. */
 struct filter {
     struct str_array words;
+    bool trims; /* Kafka allows spaces around a state, but not around a type. */
     struct map verdicts;
 };
 
-static bool is_listed(struct str_array words, const char *name)
+static bool is_listed(const struct filter *filter, const char *name)
 {
-    for (int32_t i = 0; i < words.count; i++) {
-        if (str_is_folded(str_trim(words.items[i]), name)) {
+    for (int32_t i = 0; i < filter->words.count; i++) {
+        struct str word = filter->words.items[i];
+        if (str_is_folded(filter->trims ? str_trim(word) : word, name)) {
             return true;
         }
     }
-    return words.count == 0;
+    return filter->words.count == 0;
 }
 
 static bool passes(struct filter *filter, struct arena *arena, const char *name)
@@ -29,7 +30,7 @@ static bool passes(struct filter *filter, struct arena *arena, const char *name)
     bool *verdict = map_get(&filter->verdicts, key);
     if (verdict == NULL) {
         verdict = ARENA_NEW(arena, bool);
-        *verdict = is_listed(filter->words, name);
+        *verdict = is_listed(filter, name);
         map_put(&filter->verdicts, key, verdict);
     }
     return *verdict;
@@ -40,7 +41,7 @@ void handle_list_groups(struct request *request, const struct list_groups_req *r
 {
     struct coordinator *coordinator = groups_coordinator(request->broker->store->groups);
     struct arena *arena = request->arena;
-    struct filter states = {.words = req->states};
+    struct filter states = {.words = req->states, .trims = true};
     struct filter types = {.words = req->types};
     VEC(const struct group *) found = {0};
 
