@@ -9,6 +9,12 @@
 /* clang-format off */
 #define COMMAND_TABLE(ROW) \
     ROW(serve) \
+    ROW(broker_list) \
+    ROW(broker_stop) \
+    ROW(broker_start) \
+    ROW(broker_pause) \
+    ROW(broker_resume) \
+    ROW(broker_restart) \
     ROW(help) \
     ROW(version)
 /* clang-format on */

@@ -1,9 +1,12 @@
-/* /api/v1/brokers: shows the simulated brokers, and stops, starts, pauses and resumes them. */
+/* /api/v1/brokers: shows the simulated brokers, and steers them. */
 #include "broker/cluster/cluster.h"
 #include "broker/net/address.h"
 #include "broker/server.h"
 #include "broker/store.h"
+#include "web/input.h"
 #include "web/routes.h"
+
+enum { DEFAULT_DOWNTIME_MS = 1000 };
 
 static const char *const state_names[] = {
     [NODE_RUNNING] = "running",
@@ -151,12 +154,53 @@ static void resume_broker(struct exchange *exchange)
     steer(exchange, NODE_RUNNING, /* must_be_up */ true);
 }
 
+struct restart {
+    struct exchange *exchange;
+    struct timer timer;
+};
+
+/* Also when the client leaves early: a restart never leaves a broker stopped. */
+static void finish_restart(struct exchange *exchange)
+{
+    struct restart *restart = exchange->state;
+    timer_stop(&restart->timer);
+    start_broker(exchange);
+    exchange_release(exchange);
+}
+
+static void on_downtime_over(struct timer *timer)
+{
+    finish_restart(CONTAINER_OF(timer, struct restart, timer)->exchange);
+}
+
+static void restart_broker(struct exchange *exchange)
+{
+    struct node *node = find_node(exchange);
+    json_t *body = node != NULL ? input_body(exchange) : NULL;
+    int64_t downtime_ms = DEFAULT_DOWNTIME_MS;
+    if (body == NULL || !input_has_only(exchange, body, "downtime_ms") ||
+        !input_int(exchange, body, "downtime_ms", INPUT_OPTIONAL, 0, INT32_MAX, &downtime_ms)) {
+        return;
+    }
+    struct error error;
+    ASSERT(server_set_node_state(exchange->site->server, node, NODE_STOPPED, &error) == 0);
+
+    struct restart *restart = ARENA_NEW(exchange->arena, struct restart);
+    restart->exchange = exchange;
+    timer_init(&restart->timer, exchange->site->runtime->scheduler, on_downtime_over);
+    timer_start(&restart->timer, downtime_ms);
+    exchange->state = restart;
+    exchange->on_gone = finish_restart;
+    exchange_hold(exchange);
+}
+
 static const struct route routes[] = {
     {"GET", "/api/v1/brokers", list_brokers},
     {"POST", "/api/v1/brokers/{id}/stop", stop_broker},
     {"POST", "/api/v1/brokers/{id}/start", start_broker},
     {"POST", "/api/v1/brokers/{id}/pause", pause_broker},
     {"POST", "/api/v1/brokers/{id}/resume", resume_broker},
+    {"POST", "/api/v1/brokers/{id}/restart", restart_broker},
 };
 
 const struct route_table broker_routes = {ROUTES(routes)};

@@ -42,6 +42,11 @@ static int decode(struct str text, bool plus_is_space, struct arena *arena, stru
     return 0;
 }
 
+int url_decode(struct str text, struct arena *arena, struct str *decoded, struct error *error)
+{
+    return decode(text, false, arena, decoded, error);
+}
+
 static size_t count_pieces(struct str text, char separator)
 {
     size_t count = 0;

@@ -35,6 +35,9 @@ struct url_authority {
 /* Parses "host", "host:port" or "[address]:port". The host may be empty, and points into `text`. */
 bool url_parse_authority(struct str text, struct url_authority *authority);
 
+/* Undoes percent-encoding, into terminated text. Fails only with -EINVAL. */
+int url_decode(struct str text, struct arena *arena, struct str *decoded, struct error *error);
+
 /* Appends `text` so that it can stand as one segment, or as a name or value in a query. */
 void url_encode(struct buffer *out, struct str text);
 
