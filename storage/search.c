@@ -81,7 +81,7 @@ int log_find_time(struct log *log, int64_t timestamp_ms, struct log_match *match
 
 int log_find_max_timestamp(struct log *log, struct log_match *match, struct error *error)
 {
-    int64_t max_timestamp_ms = 0;
+    int64_t max_timestamp_ms = -1; /* If no record has a timestamp, the first one matches. */
     for (size_t i = 0; i < log->state.segments.count; i++) {
         max_timestamp_ms =
             MAX(max_timestamp_ms, log->state.segments.items[i]->summary.max_timestamp_ms);

@@ -68,6 +68,11 @@ static enum kafka_error apply_change(const struct request *request, const struct
         return settings_add_checked(settings, setting, error) < 0 ? KAFKA_INVALID_CONFIG
                                                                   : KAFKA_NONE;
     case CONFIG_DELETE:
+        if (resource->node != NULL && str_is(change->key, "min.insync.replicas") &&
+            !request->broker->config->advance_watermark_below_min_insync) {
+            return error_set(error, KAFKA_INVALID_CONFIG,
+                             "min.insync.replicas can only be changed for the whole cluster.");
+        }
         settings_remove(settings, change->key);
         return KAFKA_NONE;
     case CONFIG_APPEND:
@@ -81,6 +86,10 @@ static enum kafka_error apply_change(const struct request *request, const struct
 
 static enum kafka_error check_changes(const struct alteration *alteration, struct error *error)
 {
+    if (alteration->change_count > SETTINGS_MAX_COUNT) {
+        return error_set(error, KAFKA_INVALID_CONFIG, "At most %d configs can be changed at once.",
+                         SETTINGS_MAX_COUNT);
+    }
     enum kafka_error refusal = KAFKA_NONE;
     struct map seen = {0};
 
@@ -98,13 +107,54 @@ static enum kafka_error check_changes(const struct alteration *alteration, struc
     return refusal;
 }
 
+/* Kafka judges the values before it looks for the topic. */
+static enum kafka_error refuse_missing_topic(const struct request *request,
+                                             const struct alteration *alteration,
+                                             struct error *error)
+{
+    struct settings settings = {0};
+    struct error fault;
+    for (int32_t i = 0; i < alteration->change_count; i++) {
+        if (alteration->changes[i].operation == CONFIG_SET) {
+            settings_put(&settings, alteration->changes[i].key, alteration->changes[i].value);
+        }
+    }
+    bool is_invalid =
+        topic_config_admit(request->broker->config, NULL, &settings, &fault) == -EINVAL;
+    settings_fini(&settings);
+    if (is_invalid) {
+        *error = fault;
+    }
+    return is_invalid ? KAFKA_INVALID_CONFIG : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+}
+
+static enum kafka_error find_target(const struct request *request,
+                                    const struct alteration *alteration, enum alteration_kind kind,
+                                    struct resource *resource, struct error *error)
+{
+    if (alteration->type == RESOURCE_TOPIC && alteration->name.size == 0) {
+        return error_set(error, KAFKA_INVALID_REQUEST, "The topic's name is empty.");
+    }
+    enum kafka_error refusal =
+        resource_find(request, alteration->type, alteration->name, resource, error);
+    if (refusal == KAFKA_UNKNOWN_TOPIC_OR_PARTITION) {
+        return refuse_missing_topic(request, alteration, error);
+    }
+    if (refusal == KAFKA_NONE && resource->type == RESOURCE_LOGGER) {
+        return error_set(error,
+                         kind == ALTERATION_AMENDS ? KAFKA_INVALID_CONFIG : KAFKA_INVALID_REQUEST,
+                         "The log level is set at the start, with klamm.log.level.");
+    }
+    return refusal;
+}
+
 static enum kafka_error alter(struct request *request, const struct alteration *alteration,
                               enum alteration_kind kind, bool validate_only, struct error *error)
 {
     struct resource resource;
     enum kafka_error refusal = check_changes(alteration, error);
     if (refusal == KAFKA_NONE) {
-        refusal = resource_find(request, alteration->type, alteration->name, &resource, error);
+        refusal = find_target(request, alteration, kind, &resource, error);
     }
     if (refusal != KAFKA_NONE) {
         return refusal;

@@ -67,13 +67,20 @@ static void find_synonyms(const struct config_report *report, const struct key *
         }
     }
 
-    bool has_met_main_name = false;
+    if (report->scope == SCOPE_GROUP && key->inherits[0] == NULL && key->fallback != NULL) {
+        found.items[found.count++] =
+            (struct setting){.key = str_from(key->name), .value = str_from(key->fallback)};
+        main_name = key->name;
+    }
+
+    bool has_met_main_name = report->is_of_new_topic;
     synonyms->count = 0;
     for (const struct setting *setting = found.items; setting < found.items + found.count;
          setting++) {
         bool is_override = setting->source == SETTING_RESOURCE;
-        has_met_main_name |= !is_override && str_is(setting->key, main_name);
-        if (is_override || has_met_main_name) {
+        has_met_main_name = has_met_main_name || (!is_override && str_is(setting->key, main_name));
+        if (report->only_cluster_wide ? setting->source == SETTING_CLUSTER && has_met_main_name
+                                      : is_override || has_met_main_name) {
             synonyms->items[synonyms->count++] = (struct describe_configs_resp_synonym){
                 .name = arena_copy_str(arena, setting->key),
                 .value =
@@ -103,11 +110,17 @@ static struct describe_configs_resp_config describe_key(const struct config_repo
         .documentation = report->wants_documentation ? str_from(key->help) : STR_NULL,
     };
     config.is_default = config.source == SOURCE_DEFAULT;
+    if (resolved.has_value && !config.is_sensitive) {
+        bool is_override = resolved.setting.source == SETTING_RESOURCE;
+        config.value = arena_copy_str(arena, is_override && report->is_of_new_topic
+                                                 ? resolved.setting.value
+                                                 : key_format(key, &resolved.value, arena));
+        if (is_override) {
+            synonyms.items[0].value = config.value;
+        }
+    }
     memcpy(config.synonyms.items, synonyms.items,
            (size_t)config.synonyms.count * sizeof *synonyms.items);
-    if (resolved.has_value && !config.is_sensitive) {
-        config.value = arena_copy_str(arena, key_format(key, &resolved.value, arena));
-    }
     return config;
 }
 

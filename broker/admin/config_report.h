@@ -22,6 +22,7 @@ struct config_report {
     const struct settings *overrides; /* The topic's or group's; may be NULL. */
     struct str_array keys;            /* Empty: all. */
     bool only_cluster_wide;           /* Just what is set for all brokers. */
+    bool is_of_new_topic;             /* CreateTopics has ways of its own. */
     bool wants_synonyms;
     bool wants_documentation;
 };

@@ -29,16 +29,26 @@ static enum kafka_error find_node(const struct request *request, struct resource
     return KAFKA_NONE;
 }
 
+static enum kafka_error find_topic(const struct request *request, struct resource *resource,
+                                   struct error *error)
+{
+    const char *problem = topic_name_problem(resource->name);
+    if (problem != NULL) {
+        return error_set(error, KAFKA_INVALID_TOPIC_EXCEPTION, "%s", problem);
+    }
+    resource->topic = cluster_topic(request->broker->store->cluster, resource->name);
+    return resource->topic != NULL
+               ? KAFKA_NONE
+               : error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic.");
+}
+
 enum kafka_error resource_find(const struct request *request, int8_t type, struct str name,
                                struct resource *resource, struct error *error)
 {
     *resource = (struct resource){.type = (enum resource_type)type, .name = name};
     switch (type) {
     case RESOURCE_TOPIC:
-        resource->topic = cluster_topic(request->broker->store->cluster, name);
-        return resource->topic != NULL
-                   ? KAFKA_NONE
-                   : error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic.");
+        return find_topic(request, resource, error);
     case RESOURCE_BROKER:
         return name.size == 0 ? KAFKA_NONE : find_node(request, resource, error);
     case RESOURCE_LOGGER:
@@ -116,9 +126,6 @@ static enum kafka_error admit(const struct request *request, const struct resour
         return admit_for_broker(request->broker, resource, settings, error);
     case RESOURCE_GROUP:
         return group_config_admit(config, settings, error) < 0 ? KAFKA_INVALID_CONFIG : KAFKA_NONE;
-    case RESOURCE_LOGGER:
-        return error_set(error, KAFKA_INVALID_REQUEST,
-                         "The log level is set at the start, with klamm.log.level.");
     default:
         return error_set(error, KAFKA_INVALID_REQUEST, "klamm collects no metrics from clients.");
     }

@@ -14,7 +14,8 @@ static void describe_plan(struct request *request, const struct topic_plan *plan
     answer->partition_count = plan->partition_count;
     answer->replication_factor = plan->replication_factor;
 
-    struct config_report report = {request->broker->config, SCOPE_TOPIC, plan->settings};
+    struct config_report report = {request->broker->config, SCOPE_TOPIC, plan->settings,
+                                   .is_of_new_topic = true};
     struct describe_configs_resp_config_array configs = config_report(&report, request->arena);
     answer->configs = create_topics_resp_config_array(request->arena, configs.count);
     for (int32_t i = 0; i < configs.count; i++) {

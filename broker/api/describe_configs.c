@@ -84,19 +84,17 @@ void handle_describe_configs(struct request *request, const struct describe_conf
     for (int32_t i = 0; i < req->resources.count; i++) {
         const struct describe_configs_req_resource *ask = &req->resources.items[i];
         struct describe_configs_resp_resource *answer = &resp->resources.items[i];
-        const char *problem = ask->type == RESOURCE_TOPIC ? topic_name_problem(ask->name) : NULL;
         struct resource resource;
         struct error error;
 
         if (request->arena->used_bytes > MAX_REPLY_MEMORY_BYTES) {
             answer->error = error_set(&error, KAFKA_INVALID_REQUEST, "Ask for fewer at once.");
-        } else if (problem != NULL) {
-            answer->error = error_set(&error, KAFKA_INVALID_TOPIC_EXCEPTION, "%s", problem);
         } else {
             answer->error = resource_find(request, ask->type, ask->name, &resource, &error);
         }
         if (answer->error != KAFKA_NONE) {
-            answer->error_message = wording_of(request, &error);
+            bool is_missing = answer->error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+            answer->error_message = is_missing ? STR("") : wording_of(request, &error);
             continue;
         }
         struct config_report report = {

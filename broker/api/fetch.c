@@ -54,11 +54,23 @@ static enum kafka_error start_incremental(struct request *request, const struct 
     return is_empty ? KAFKA_NONE : KAFKA_FETCH_SESSION_ID_NOT_FOUND;
 }
 
+/* No broker copies from this one. Kafka answers so to a replica that it does not know. */
+static void refuse_follower(struct request *request, const struct fetch_req *req,
+                            struct fetch_resp *resp)
+{
+    fail_fetch(request, req, resp, KAFKA_NOT_LEADER_OR_FOLLOWER);
+    for (int32_t t = 0; t < resp->topics.count; t++) {
+        for (int32_t p = 0; p < resp->topics.items[t].partitions.count; p++) {
+            resp->topics.items[t].partitions.items[p].aborted =
+                (struct fetch_resp_aborted_array){0};
+        }
+    }
+}
+
 void handle_fetch(struct request *request, const struct fetch_req *req, struct fetch_resp *resp)
 {
     if (req->replica_id >= 0 || req->replica.id >= 0) {
-        /* No broker copies from this one. Kafka answers so to a replica that it does not know. */
-        fail_fetch(request, req, resp, KAFKA_NOT_LEADER_OR_FOLLOWER);
+        refuse_follower(request, req, resp);
     } else if (req->session_epoch == EPOCH_WITHOUT_SESSION ||
                req->session_epoch == EPOCH_OF_NEW_SESSION) {
         start_full(request, req);

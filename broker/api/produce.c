@@ -174,6 +174,10 @@ static enum kafka_error write_partition(struct produce *produce, struct partitio
                                         struct produce_resp_partition *answer)
 {
     struct request *request = produce->request;
+    int16_t acks = produce->req->acks;
+    if (partition != NULL && acks != ACKS_ALL && acks != ACKS_NONE && acks != ACKS_LEADER) {
+        return KAFKA_INVALID_REQUIRED_ACKS;
+    }
     if (partition != NULL && partition->topic->is_internal) {
         return KAFKA_INVALID_TOPIC_EXCEPTION;
     }
@@ -181,7 +185,7 @@ static enum kafka_error write_partition(struct produce *produce, struct partitio
     if (refusal != KAFKA_NONE) {
         return refusal;
     }
-    if (produce->req->acks == ACKS_ALL && !partition_has_enough_replicas(partition)) {
+    if (acks == ACKS_ALL && !partition_has_enough_replicas(partition)) {
         answer->log_start_offset = log_start_offset(partition->log);
         return KAFKA_NOT_ENOUGH_REPLICAS;
     }
@@ -263,10 +267,6 @@ static void list_endpoints(struct request *request, const struct leader_hints *h
 void handle_produce(struct request *request, const struct produce_req *req,
                     struct produce_resp *resp)
 {
-    if (req->acks != ACKS_ALL && req->acks != ACKS_NONE && req->acks != ACKS_LEADER) {
-        fail_produce(request, req, resp, KAFKA_INVALID_REQUIRED_ACKS);
-        return;
-    }
     struct produce produce; /* Not cleared as a whole, as the hints are large and seldom used. */
     produce.request = request;
     produce.req = req;

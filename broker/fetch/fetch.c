@@ -86,6 +86,7 @@ void fetch_start(struct request *request, struct fetch_session *session, bool is
         finish(fetch);
         return;
     }
+    fetch->has_waited = true;
     session->parked = fetch;
     list_append(&session->sessions->parked, &fetch->link);
     timer_init(&fetch->wake, scheduler, on_wake);

@@ -10,6 +10,7 @@ struct fetch {
     const struct fetch_req *req;
     struct fetch_session *session;
     bool is_incremental;
+    bool has_waited;
 
     struct timer deadline;
     struct timer wake;

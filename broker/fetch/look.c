@@ -32,6 +32,24 @@ static struct topic *find_topic(struct look *look, const struct fetch_entry *ent
     return look->topic;
 }
 
+/* A session goes on knowing a topic id by its name after the topic has been deleted. */
+static enum kafka_error check_topic_id(const struct look *look, struct fetch_entry *entry,
+                                       const struct topic *topic)
+{
+    if (topic != NULL) {
+        if (entry->session->id != 0 && entry->topic_name.data == NULL) {
+            entry->topic_name = str_clone(topic->name);
+        }
+        return KAFKA_NONE;
+    }
+    if (entry->topic_name.data == NULL) {
+        return KAFKA_UNKNOWN_TOPIC_ID;
+    }
+    return cluster_topic(look->fetch->request->broker->store->cluster, entry->topic_name) != NULL
+               ? KAFKA_INCONSISTENT_TOPIC_ID
+               : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+}
+
 /* Where the addressed broker's copy ends. */
 static int64_t local_end(const struct request *request, const struct partition *partition)
 {
@@ -116,12 +134,14 @@ static enum kafka_error look_at(struct look *look, struct fetch_entry *entry)
     struct fetch_resp_partition *answer = &entry->finding.answer;
 
     struct topic *topic = find_topic(look, entry);
-    if (topic == NULL && entry->session->uses_topic_ids) {
-        return KAFKA_UNKNOWN_TOPIC_ID;
+    enum kafka_error refusal =
+        entry->session->uses_topic_ids ? check_topic_id(look, entry, topic) : KAFKA_NONE;
+    if (refusal != KAFKA_NONE) {
+        return refusal;
     }
     struct partition *partition = entry->finding.partition = topic_partition(topic, ask->index);
-    enum kafka_error refusal = partition_admit(partition, request, ask->current_leader_epoch,
-                                               request->version >= FIRST_WITH_FOLLOWERS);
+    refusal = partition_admit(partition, request, MAX(ask->current_leader_epoch, ANY_EPOCH),
+                              request->version >= FIRST_WITH_FOLLOWERS);
     if (refusal != KAFKA_NONE) {
         return refusal;
     }

@@ -95,7 +95,9 @@ static void complete_answer(const struct fetch *fetch, struct fetch_entry *entry
     struct fetch_finding *finding = &entry->finding;
     struct fetch_resp_partition *answer = &finding->answer;
 
-    if (finding->partition != NULL) {
+    /* Kafka leaves the list empty only for a partition that it turns away at the door. */
+    if (finding->partition != NULL || fetch->has_waited ||
+        answer->error == KAFKA_INCONSISTENT_TOPIC_ID) {
         answer->aborted = (struct fetch_resp_aborted_array){0};
     }
     if (answer->error == KAFKA_NONE) {

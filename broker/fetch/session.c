@@ -46,6 +46,7 @@ static void remove_entry(struct fetch_entry *entry)
     session->sessions->entry_count -= session->id != 0;
     map_remove(&session->entries_by_key, key_of(entry));
     list_remove(&entry->link);
+    str_free(&entry->topic_name);
     free(entry);
 }
 

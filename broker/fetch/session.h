@@ -28,6 +28,7 @@ struct fetch_entry {
     struct fetch_req_partition ask;
     int64_t sent_high_watermark; /* What the client knows, or -1. */
     int64_t sent_start_offset;
+    struct str topic_name; /* What its topic id last stood for, in a kept session; or null. */
 
     struct fetch_finding finding;
     struct partition_watcher watcher;

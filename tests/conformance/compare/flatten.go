@@ -245,10 +245,11 @@ func (l *labels) number(at place, n int64, typed any) field {
 	return field{value: fmt.Sprint(typed)}
 }
 
-// isQuorumOffset holds for positions in the metadata log, which in Kafka grows with time.
+// isQuorumOffset holds for positions and epochs of the metadata log, which in Kafka grow with time.
 func isQuorumOffset(at place) bool {
 	return at.name == "FinalizedFeaturesEpoch" ||
-		strings.HasPrefix(at.owner, "DescribeQuorum") && (at.name == "HighWatermark" || at.name == "LogEndOffset")
+		strings.HasPrefix(at.owner, "DescribeQuorum") &&
+			(at.name == "HighWatermark" || at.name == "LogEndOffset" || at.name == "LeaderEpoch")
 }
 
 func (l *labels) quote(text string) string {

@@ -55,7 +55,7 @@ func (k *Klamm) arguments() []string {
 		httpAddr = k.ports.Addr(0)
 	}
 	args := []string{"serve", "--data-dir", k.DataDir(), "--listen", k.Addr(1),
-		"--http", httpAddr, "--ready-file", k.readyPath()}
+		"--http", httpAddr, "--ready-file", k.readyPath(), "--set", "node.id=1"}
 	if k.count > 1 {
 		args = append(args, "--brokers", strconv.Itoa(k.count))
 	}
