@@ -64,7 +64,7 @@ include tests/conformance/specs/specs.mk
 -include tests/fuzz/fuzz.mk
 -include tests/load/load.mk
 -include bench/bench.mk
--include config/config.mk
+include packaging/manual/manual.mk
 include scripts/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -15,6 +15,7 @@
     ROW(broker_pause) \
     ROW(broker_resume) \
     ROW(broker_restart) \
+    ROW(config) \
     ROW(help) \
     ROW(version)
 /* clang-format on */

@@ -35,31 +35,43 @@ static void write_entry(struct buffer *out, const char *term, size_t column, con
     write_wrapped(out, column, text);
 }
 
+void help_write_term(const struct command_option *option, struct buffer *out)
+{
+    if (option->letter != 0) {
+        buffer_format(out, "-%c, ", option->letter);
+    }
+    buffer_format(out, "--%s", option->name);
+    for (size_t i = 0; option->choices != NULL && option->choices[i] != NULL; i++) {
+        buffer_format(out, "%c%s", i > 0 ? '|' : ' ', option->choices[i]);
+    }
+    if (option->choices == NULL && option->value != NULL) {
+        buffer_format(out, " %s", option->value);
+    }
+}
+
 static void write_option(struct buffer *out, const struct command_option *option)
 {
     struct buffer term = {0};
-    if (option->letter != 0) {
-        buffer_format(&term, "-%c, ", option->letter);
-    }
-    buffer_format(&term, "--%s", option->name);
-    for (size_t i = 0; option->choices != NULL && option->choices[i] != NULL; i++) {
-        buffer_format(&term, "%c%s", i > 0 ? '|' : ' ', option->choices[i]);
-    }
-    if (option->choices == NULL && option->value != NULL) {
-        buffer_format(&term, " %s", option->value);
-    }
+    help_write_term(option, &term);
     char *help = xformat("%s%s", option->help, option->repeats ? " Repeatable." : "");
     write_entry(out, buffer_text(&term), OPTION_HELP_COLUMN, help);
     free(help);
     buffer_fini(&term);
 }
 
-void help_write_command(const struct command *command, struct buffer *out)
+void help_write_usage(const struct command *command, struct buffer *out)
 {
     bool has_options = command_option_at(command, 0) != NULL;
-    buffer_format(out, "Usage: klamm %s%s%s%s\n\n", command->name, has_options ? " [options]" : "",
+    buffer_format(out, "klamm %s%s%s%s", command->name, has_options ? " [options]" : "",
                   command->operands != NULL ? " " : "",
                   command->operands != NULL ? command->operands : "");
+}
+
+static void write_command(const struct command *command, struct buffer *out)
+{
+    buffer_format(out, "Usage: ");
+    help_write_usage(command, out);
+    buffer_format(out, "\n\n");
     write_wrapped(out, 0, command->summary);
     if (command->details != NULL) {
         buffer_format(out, "\n");
@@ -80,7 +92,7 @@ void help_write_command(const struct command *command, struct buffer *out)
 int help_print_command(const struct command *command, struct error *error)
 {
     struct buffer out = {0};
-    help_write_command(command, &out);
+    write_command(command, &out);
     return output_finish(&out, error);
 }
 

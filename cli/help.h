@@ -5,9 +5,13 @@
 #include "base/buffer.h"
 #include "cli/command.h"
 
-/* Appends the usage line, the description, the options and the examples. */
-void help_write_command(const struct command *command, struct buffer *out);
+/* Appends "klamm topic create [options] NAME". */
+void help_write_usage(const struct command *command, struct buffer *out);
 
+/* Appends "-o, --output table|json". */
+void help_write_term(const struct command_option *option, struct buffer *out);
+
+/* Prints the usage line, the description, the options and the examples. */
 int help_print_command(const struct command *command, struct error *error);
 
 /* Lists the commands of one noun, or with NULL all of them. */

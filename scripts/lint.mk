@@ -48,7 +48,7 @@ lint-javascript: $(NODE_LINTERS)/.complete
 # A stamp for each file, so that only what has changed is checked again. `make lint-c ONLY=storage/`
 # checks the files whose paths start so.
 lint-c: $(patsubst %.c,$(BUILD)/lint/%.tidy, \
-	$(filter $(ONLY)%,$(call sources_in,base protocol config storage broker schema web cli bench tests)))
+	$(filter $(ONLY)%,$(call sources_in,base protocol config storage broker schema web cli packaging bench tests)))
 
 TIDY_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS)
 
