@@ -62,8 +62,7 @@ include web/web.mk
 -include tests/conformance/clients/clients.mk
 include tests/conformance/specs/specs.mk
 -include tests/fuzz/fuzz.mk
--include tests/load/load.mk
--include bench/bench.mk
+include bench/bench.mk
 include packaging/manual/manual.mk
 include scripts/lint.mk
 

@@ -1,0 +1,195 @@
+/* bench/main.c: runs each row on its contenders in turn, and prints one table. */
+#include <getopt.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench/load/load.h"
+#include "bench/report.h"
+
+#define USAGE                                                                                   \
+    "usage: bench [--rounds N] [--only klamm,Kafka,floor,kfake,mock] [--chart FILE] [ROW...]\n" \
+    "       bench load [RUN...]\n"                                                              \
+    "A row is chosen by any part of its name."
+
+/* Kafka's compiler needs more than the first sample of a new kind of work. */
+#define KAFKA_WARM_UP_S 2.5
+
+struct run {
+    int rounds;
+    const char *only; /* Names of contenders, or NULL for all. */
+    const char *chart_path;
+    char *const *patterns;
+    const char *directory;
+
+    struct contender contenders[CONTENDER_COUNT]; /* Started when first needed. */
+    struct results results;
+    bool has_failed;
+};
+
+static bool is_chosen(char *const *patterns, const char *name)
+{
+    bool matches = *patterns == NULL;
+    for (; *patterns != NULL; patterns++) {
+        matches |= strstr(name, *patterns) != NULL;
+    }
+    return matches;
+}
+
+static bool takes_part(const struct run *run, const struct row *row, enum contender_kind kind)
+{
+    return (row->contenders & (1U << kind)) != 0 &&
+           (run->only == NULL || strcasestr(run->only, contender_names[kind]) != NULL);
+}
+
+/* In a process of its own, so that every sample starts alike and a failure ends only that one. */
+static bool take_sample(struct run *run, const struct row *row, enum contender_kind kind,
+                        struct sample *sample)
+{
+    struct contender *contender = &run->contenders[kind];
+    struct sample *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int status;
+
+    ASSERT(shared != MAP_FAILED);
+    if (contender->pid == 0 && !row->is_cold) {
+        *contender = contender_prepare(kind, run->directory);
+        contender_start(contender);
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        struct contender unstarted = {.kind = kind, .directory = (char *)run->directory};
+        *shared = row->measure(row, row->is_cold ? &unstarted : contender);
+        _exit(0);
+    }
+    ASSERT(waitpid(child, &status, 0) == child);
+    *sample = *shared;
+    (void)munmap(shared, sizeof *shared);
+
+    if (contender->pid != 0) {
+        process_await_quiet(contender->pid);
+    }
+    if (status != 0) {
+        (void)fprintf(stderr, "bench: %s failed on %s\n", row->name, contender_names[kind]);
+        run->has_failed = true;
+    }
+    return status == 0;
+}
+
+static bool warm_up(struct run *run, const struct row *row, enum contender_kind kind)
+{
+    struct sample discarded;
+    bool works = row->is_cold || take_sample(run, row, kind, &discarded);
+    if (kind == KAFKA && !row->is_cold) {
+        for (double until_s = now_s() + KAFKA_WARM_UP_S; works && now_s() < until_s;) {
+            works = take_sample(run, row, kind, &discarded);
+        }
+    }
+    return works;
+}
+
+static void run_row(struct run *run, const struct row *row)
+{
+    struct result results[ROW_MAX_METRICS] = {{&row->metrics[0]}, {&row->metrics[1]}};
+    bool works[CONTENDER_COUNT];
+
+    for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
+        works[kind] = takes_part(run, row, kind) && warm_up(run, row, kind);
+    }
+    for (int round = 0; round < run->rounds; round++) {
+        for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
+            struct sample sample;
+            works[kind] = works[kind] && take_sample(run, row, kind, &sample);
+            for (size_t i = 0; works[kind] && i < ROW_MAX_METRICS; i++) {
+                VEC_PUSH(&results[i].samples[kind], sample.values[i]);
+            }
+        }
+    }
+    for (size_t i = 0; i < ROW_MAX_METRICS; i++) {
+        if (row->metrics[i].title != NULL) {
+            report_result(stdout, &results[i]);
+            VEC_PUSH(&run->results, results[i]);
+        }
+    }
+}
+
+static void run_rows(struct run *run)
+{
+    report_heading(stdout);
+    (void)fflush(stdout);
+    for (const struct row *row = rows; row->name != NULL; row++) {
+        if (is_chosen(run->patterns, row->name)) {
+            run_row(run, row);
+        }
+    }
+    for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
+        if (run->contenders[kind].pid != 0) {
+            contender_remove(&run->contenders[kind]);
+        }
+    }
+    if (run->chart_path != NULL) {
+        FILE *chart = fopen(run->chart_path, "we");
+        if (chart == NULL) {
+            give_up("cannot write %s", run->chart_path);
+        }
+        report_chart(chart, &run->results);
+        (void)fclose(chart);
+    }
+}
+
+static void run_loads(struct run *run)
+{
+    for (const struct load *load = loads; load->name != NULL; load++) {
+        if (is_chosen(run->patterns + 1, load->name)) {
+            run->has_failed |= !load->run(load, run->directory);
+        }
+    }
+}
+
+static void read_options(struct run *run, int count, char **arguments)
+{
+    static const struct option options[] = {
+        {"rounds", required_argument, NULL, 'r'},
+        {"only", required_argument, NULL, 'o'},
+        {"chart", required_argument, NULL, 'c'},
+        {0},
+    };
+    for (int letter; (letter = getopt_long(count, arguments, "", options, NULL)) != -1;) {
+        if (letter == 'o') {
+            run->only = optarg;
+        } else if (letter == 'c') {
+            run->chart_path = optarg;
+        } else if (letter != 'r' || (run->rounds = (int)strtol(optarg, NULL, 10)) < 1) {
+            give_up(USAGE);
+        }
+    }
+    run->patterns = arguments + optind;
+}
+
+int main(int count, char **arguments)
+{
+    static struct run run = {.rounds = 5};
+    struct rlimit files;
+
+    if (count == 4 && strcmp(arguments[1], "floor") == 0) {
+        floor_serve((int)strtol(arguments[2], NULL, 10), arguments[3]);
+    }
+    if (count == 2 && strcmp(arguments[1], "mock") == 0) {
+        mock_serve();
+    }
+    read_options(&run, count, arguments);
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    }
+
+    run.directory = require_variable("BENCH_DIR");
+    if (*run.patterns != NULL && strcmp(*run.patterns, "load") == 0) {
+        run_loads(&run);
+    } else {
+        run_rows(&run);
+    }
+    return run.has_failed;
+}

@@ -1,0 +1,232 @@
+/* bench/peers/floor.c: the least that a broker could do: read, checksum and append; and sendfile.
+ *
+ * It has one file, and trusts its client to be the load generator: one batch in each Produce, all
+ * of one size. It walks no records, keeps no index, and reads only the fields that it needs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "base/platform.h"
+#include "bench/calls.h"
+#include "broker/net/address.h"
+#include "protocol/header.h"
+#include "protocol/records/crc32c.h"
+
+enum { READ_BYTES = 256 << 10, RESERVED_BYTES = 32 << 20, MAX_SOCKETS = 1024 };
+
+struct floor {
+    char *path;
+    int file;
+    int64_t size_bytes;
+    int64_t reserved_bytes;
+    int64_t end_offset;
+    int32_t batch_bytes;
+    int32_t batch_records;
+
+    struct buffer inputs[MAX_SOCKETS];
+    struct buffer output;
+    VEC(struct iovec) batches;
+    struct buffer produce_reply;
+};
+
+static void send_output(struct floor *floor, int socket, bool more)
+{
+    struct iovec piece = {floor->output.data, floor->output.size};
+    if (piece.iov_len > 0 && platform_send(socket, &piece, 1, more) != (ssize_t)piece.iov_len) {
+        give_up("sending: %s", strerror(errno));
+    }
+    floor->output.size = 0;
+}
+
+static void write_batches(struct floor *floor)
+{
+    ssize_t size = (ssize_t)floor->batches.count * floor->batch_bytes;
+    if (floor->size_bytes + size > floor->reserved_bytes) {
+        (void)platform_reserve(floor->file, floor->reserved_bytes, RESERVED_BYTES);
+        floor->reserved_bytes += RESERVED_BYTES;
+    }
+    if (size > 0 && pwritev(floor->file, floor->batches.items, (int)floor->batches.count,
+                            floor->size_bytes) != size) {
+        give_up("writing: %s", strerror(errno));
+    }
+    floor->size_bytes += size;
+    floor->batches.count = 0;
+}
+
+/* Skips a null transactional id, the acks, the timeout, one topic and one partition. */
+static void take_produce(struct floor *floor, int32_t correlation_id, struct bytes body)
+{
+    size_t start = 2 + 2 + 4 + 4;
+    start += 2 + (size_t)load_be16(body.data + start) + 4 + 4 + 4;
+    uint8_t *batch = (uint8_t *)body.data + start;
+    size_t size = body.size - start;
+
+    if (crc32c((struct bytes){batch + BATCH_AT_ATTRIBUTES, size - BATCH_AT_ATTRIBUTES}) !=
+        (uint32_t)load_be32(batch + BATCH_AT_CRC)) {
+        give_up("a checksum is wrong");
+    }
+    batch_set_base_offset(batch, floor->end_offset);
+    floor->batch_bytes = (int32_t)size;
+    floor->batch_records = load_be32(batch + BATCH_AT_RECORD_COUNT);
+    floor->end_offset += floor->batch_records;
+    VEC_PUSH(&floor->batches, (struct iovec){batch, size});
+
+    store_be32(floor->produce_reply.data + FRAME_SIZE_BYTES, correlation_id);
+    buffer_append(&floor->output, floor->produce_reply.data, floor->produce_reply.size);
+}
+
+static void send_slice(struct floor *floor, int socket, struct request_header header,
+                       struct bytes body, struct arena *arena)
+{
+    struct fetch_req req;
+    struct error error;
+    require(message_decode(&fetch_api.request, header.version, body, arena, &req, &error), &error);
+
+    const struct fetch_req_partition *ask = req.topics.items->partitions.items;
+    int64_t position = ask->offset / floor->batch_records * floor->batch_bytes;
+    size_t left = (size_t)MIN(ask->max_bytes, floor->size_bytes - position);
+    struct fetch_resp resp = {.topics = fetch_resp_topic_array(arena, 1)};
+    struct file_ranges ranges = {0};
+
+    resp.topics.items->partitions = fetch_resp_partition_array(arena, 1);
+    resp.topics.items->partitions.items->records = records_in_file(floor, position, left);
+    response_frame_encode(&fetch_api, header.version, header.correlation_id, &resp, &floor->output,
+                          &ranges);
+    VEC_FINI(&ranges);
+    send_output(floor, socket, left > 0);
+    for (ssize_t sent; left > 0; left -= (size_t)sent, position += sent) {
+        if ((sent = platform_sendfile(socket, floor->file, position, left)) <= 0) {
+            give_up("sendfile: %s", strerror((int)-sent));
+        }
+    }
+}
+
+static void start_new_file(struct floor *floor)
+{
+    (void)close(floor->file);
+    (void)unlink(floor->path);
+    floor->file = open(floor->path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+    floor->size_bytes = floor->reserved_bytes = floor->end_offset = 0;
+}
+
+/* The few requests that the load generator makes around its work. */
+static void answer_other(struct floor *floor, struct request_header header, struct arena *arena)
+{
+    static const struct api *const served[] = {&api_versions_api, &list_offsets_api,
+                                               &create_topics_api, &delete_topics_api};
+    struct api_versions_resp versions = {.apis =
+                                             api_versions_resp_api_array(arena, COUNT_OF(served))};
+    struct list_offsets_resp offsets = {.topics = list_offsets_resp_topic_array(arena, 1)};
+    struct create_topics_resp created = {.topics = create_topics_resp_topic_array(arena, 1)};
+    struct delete_topics_resp deleted = {.topics = delete_topics_resp_topic_array(arena, 1)};
+    const void *const responses[] = {&versions, &offsets, &created, &deleted};
+
+    offsets.topics.items->partitions = list_offsets_resp_partition_array(arena, 1);
+    offsets.topics.items->partitions.items->offset = floor->end_offset;
+    if (header.key == API_DELETE_TOPICS) {
+        start_new_file(floor);
+    }
+    for (size_t i = 0; i < COUNT_OF(served); i++) {
+        versions.apis.items[i] =
+            (struct api_versions_resp_api){served[i]->key, 0, served[i]->max_version};
+    }
+    for (size_t i = 0; i < COUNT_OF(served); i++) {
+        if (served[i]->key == header.key) {
+            response_frame_encode(served[i], header.version, header.correlation_id, responses[i],
+                                  &floor->output, NULL);
+        }
+    }
+}
+
+static void take_frame(struct floor *floor, int socket, struct bytes frame)
+{
+    struct request_header header;
+    struct arena arena = {0};
+    struct error error;
+
+    require(request_header_decode(&frame, &header, &error), &error);
+    if (header.key == API_PRODUCE) {
+        take_produce(floor, header.correlation_id, frame);
+    } else if (header.key == API_FETCH) {
+        send_slice(floor, socket, header, frame, &arena);
+    } else {
+        answer_other(floor, header, &arena);
+    }
+    arena_fini(&arena);
+}
+
+static void serve(struct floor *floor, int socket)
+{
+    struct buffer *input = &floor->inputs[socket];
+    size_t frame_bytes =
+        input->size >= FRAME_SIZE_BYTES ? FRAME_SIZE_BYTES + (size_t)load_be32(input->data) : 0;
+    size_t wanted =
+        frame_bytes > READ_BYTES ? frame_bytes + FRAME_SIZE_BYTES - input->size : READ_BYTES;
+
+    ssize_t got = recv(socket, buffer_reserve(input, wanted), wanted, 0);
+    if (got <= 0) {
+        input->size = 0;
+        (void)close(socket);
+        return;
+    }
+    input->size += (size_t)got;
+
+    size_t taken = 0;
+    while (input->size - taken >= FRAME_SIZE_BYTES) {
+        struct bytes frame = {input->data + taken + FRAME_SIZE_BYTES,
+                              (size_t)load_be32(input->data + taken)};
+        if (input->size - taken - FRAME_SIZE_BYTES < frame.size) {
+            break;
+        }
+        take_frame(floor, socket, frame);
+        taken += FRAME_SIZE_BYTES + frame.size;
+    }
+    write_batches(floor);
+    send_output(floor, socket, false);
+    buffer_consume(input, taken);
+}
+
+static void watch(int epoll, int socket)
+{
+    if (socket < 0 || socket >= MAX_SOCKETS ||
+        setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) < 0 ||
+        epoll_ctl(epoll, EPOLL_CTL_ADD, socket, &(struct epoll_event){EPOLLIN, {.fd = socket}}) <
+            0) {
+        give_up("watching a socket: %s", strerror(errno));
+    }
+}
+
+void floor_serve(int port, const char *directory)
+{
+    struct floor *floor = NEW(struct floor);
+    struct arena arena = {0};
+    struct produce_resp reply = {.topics = produce_resp_topic_array(&arena, 1)};
+
+    reply.topics.items->partitions = produce_resp_partition_array(&arena, 1);
+    response_frame_encode(&produce_api, PRODUCE_VERSION, 0, &reply, &floor->produce_reply, NULL);
+    floor->path = xformat("%s/floor.log", directory);
+    floor->file = -1;
+    start_new_file(floor);
+
+    union address address = {.v4 = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}}};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int epoll = epoll_create1(0);
+    watch(epoll, listener);
+    platform_tune_loopback(listener);
+    if (bind(listener, &address.any, sizeof address.v4) < 0 || listen(listener, SOMAXCONN) < 0) {
+        give_up("listening: %s", strerror(errno));
+    }
+    for (;;) {
+        struct epoll_event events[16];
+        int count = epoll_wait(epoll, events, COUNT_OF(events), -1);
+        for (int i = 0; i < count; i++) {
+            if (events[i].data.fd == listener) {
+                watch(epoll, accept(listener, NULL, NULL));
+            } else {
+                serve(floor, events[i].data.fd);
+            }
+        }
+    }
+}
