@@ -1,6 +1,7 @@
 /* bench/peers/mock.c: librdkafka's mock cluster, as a server that prints its port. */
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench/contender.h"

@@ -72,13 +72,13 @@ struct sample measure_java_producer(const struct row *row, const struct contende
 
 struct sample measure_java_consumer(const struct row *row, const struct contender *contender)
 {
-    enum { FIELD_RECORDS = 4, FIELD_RECORDS_PER_S = 5 };
+    enum { COLUMN_RECORDS = 4, COLUMN_RECORDS_PER_S = 5 };
     (void)row;
     struct trial trial = begin(contender, true);
     const char *output = JAVA_TOOL(trial, "org.apache.kafka.tools.ConsumerPerformance", "--group",
                                    fresh_name().data);
-    return end(&trial, field_of(output, FIELD_RECORDS) >= RECORD_COUNT
-                           ? field_of(output, FIELD_RECORDS_PER_S)
+    return end(&trial, field_of(output, COLUMN_RECORDS) >= RECORD_COUNT
+                           ? field_of(output, COLUMN_RECORDS_PER_S)
                            : 0);
 }
 
