@@ -226,14 +226,15 @@ static const struct key keys[] = {
         MEMBER(transaction_abort_timed_out_transaction_cleanup_interval_ms),
         KEY_AT_LEAST(1),
         .fallback = "10000",
-        .help = "How often overdue transactions are aborted.",
+        .help = "How often overdue transactions are aborted, unless klamm.prompt.cleanup is on.",
     },
     {
         .name = "transaction.remove.expired.transaction.cleanup.interval.ms",
         MEMBER(transaction_remove_expired_transaction_cleanup_interval_ms),
         KEY_AT_LEAST(1),
         .fallback = "3600000",
-        .help = "How often unused transactional ids are forgotten.",
+        .help = "How often unused transactional ids are forgotten, unless klamm.prompt.cleanup "
+                "is on.",
     },
     {
         .name = "transaction.partition.verification.enable",

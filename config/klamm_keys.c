@@ -137,7 +137,8 @@ static const struct key keys[] = {
         MEMBER(prompt_cleanup),
         .fallback = "false",
         .help = "Rolls, deletes and compacts within about a second of being due, also when idle, "
-                "on topics that are compacted or set their own limits.",
+                "on topics that are compacted or set their own limits. Transactions time out, and "
+                "their ids expire, as soon as they are due.",
     },
     {
         .name = "klamm.legacy.topic.configs",

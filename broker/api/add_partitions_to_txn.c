@@ -20,12 +20,11 @@ static struct partition_set asked_partitions(struct arena *arena,
     return partition_set_from_topics(arena, same);
 }
 
-/* An answer with the same error for every partition. */
+/* An answer of the request's shape, with the same error for every partition. */
 static struct add_partitions_to_txn_resp_topic_array
-answer_all(struct request *request, struct partition_set partitions, enum kafka_error error)
+answer_all(struct request *request, struct add_partitions_to_txn_req_topic_array topics,
+           enum kafka_error error)
 {
-    struct transaction_value_topic_array topics =
-        partition_set_by_topic(request->arena, partitions);
     struct add_partitions_to_txn_resp_topic_array answers =
         add_partitions_to_txn_resp_topic_array(request->arena, topics.count);
 
@@ -54,38 +53,29 @@ static enum kafka_error check_partition(const struct request *request, struct pa
                                                       : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
 }
 
-/* One bad partition keeps all out. Returns whether there was one, and then fills `answers`. */
-static bool refuse_partitions(struct request *request, struct partition_set partitions,
-                              struct add_partitions_to_txn_resp_topic_array *answers)
+/* One bad partition keeps all out. Gives each its error, and returns whether there was one. */
+static bool refuse_partitions(const struct request *request,
+                              struct add_partitions_to_txn_resp_topic_array answers)
 {
     bool is_refused = false;
-    for (size_t i = 0; i < partitions.count && !is_refused; i++) {
-        is_refused = check_partition(request, partitions.items[i]) != KAFKA_NONE;
-    }
-    if (!is_refused) {
-        return false;
-    }
-
-    *answers = answer_all(request, partitions, KAFKA_OPERATION_NOT_ATTEMPTED);
-    for (int32_t t = 0; t < answers->count; t++) {
-        struct add_partitions_to_txn_resp_topic *topic = &answers->items[t];
+    for (int32_t t = 0; t < answers.count; t++) {
+        struct add_partitions_to_txn_resp_topic *topic = &answers.items[t];
         for (int32_t p = 0; p < topic->partitions.count; p++) {
             struct add_partitions_to_txn_resp_partition *slot = &topic->partitions.items[p];
             enum kafka_error refusal =
                 check_partition(request, (struct partition_name){topic->name, slot->index});
-            slot->error = refusal != KAFKA_NONE ? refusal : slot->error;
+            if (refusal != KAFKA_NONE) {
+                slot->error = refusal;
+                is_refused = true;
+            }
         }
     }
-    return true;
+    return is_refused;
 }
 
-static struct add_partitions_to_txn_resp_topic_array verify(struct request *request,
-                                                            const struct transaction *transaction,
-                                                            struct producer_identity producer,
-                                                            struct partition_set partitions)
+static void verify(const struct transaction *transaction, struct producer_identity producer,
+                   struct add_partitions_to_txn_resp_topic_array answers)
 {
-    struct add_partitions_to_txn_resp_topic_array answers =
-        answer_all(request, partitions, KAFKA_NONE);
     for (int32_t t = 0; t < answers.count; t++) {
         struct add_partitions_to_txn_resp_topic *topic = &answers.items[t];
         for (int32_t p = 0; p < topic->partitions.count; p++) {
@@ -94,15 +84,14 @@ static struct add_partitions_to_txn_resp_topic_array verify(struct request *requ
                                              (struct partition_name){topic->name, slot->index});
         }
     }
-    return answers;
 }
 
 static struct add_partitions_to_txn_resp_topic_array
 serve(struct request *request, const struct add_partitions_to_txn_req_transaction *ask)
 {
-    struct partition_set partitions = asked_partitions(request->arena, ask->topics);
-    struct add_partitions_to_txn_resp_topic_array answers;
-    if (refuse_partitions(request, partitions, &answers)) {
+    struct add_partitions_to_txn_resp_topic_array answers =
+        answer_all(request, ask->topics, KAFKA_OPERATION_NOT_ATTEMPTED);
+    if (refuse_partitions(request, answers)) {
         return answers;
     }
 
@@ -110,20 +99,21 @@ serve(struct request *request, const struct add_partitions_to_txn_req_transactio
     enum kafka_error refusal =
         transaction_for(request->broker, request->origin.node, ask->transactional_id, &transaction);
     if (refusal != KAFKA_NONE) {
-        return answer_all(request, partitions, refusal);
+        return answer_all(request, ask->topics, refusal);
     }
 
     struct producer_identity producer = {ask->producer_id, ask->producer_epoch};
     if (ask->verify_only) {
-        return verify(request, transaction, producer, partitions);
+        verify(transaction, producer, answers);
+        return answers;
     }
-    refusal = transaction_add(transaction, producer, partitions,
+    refusal = transaction_add(transaction, producer, asked_partitions(request->arena, ask->topics),
                               request->version >= FIRST_BROKER_VERSION ? TRANSACTION_PROTOCOL_V2
                                                                        : TRANSACTION_PROTOCOL_OLD);
     if (refusal == KAFKA_NONE) {
         request_await_shard(request, transaction->ledger->shard, NULL);
     }
-    return answer_all(request, partitions, refusal);
+    return answer_all(request, ask->topics, refusal);
 }
 
 void handle_add_partitions_to_txn(struct request *request,
@@ -154,7 +144,7 @@ void fail_add_partitions_to_txn(struct request *request,
                                 struct add_partitions_to_txn_resp *resp, enum kafka_error error)
 {
     if (request->version < FIRST_BROKER_VERSION) {
-        resp->topics = answer_all(request, asked_partitions(request->arena, req->topics), error);
+        resp->topics = answer_all(request, req->topics, error);
     } else {
         resp->error = error;
     }

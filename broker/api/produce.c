@@ -151,6 +151,7 @@ static enum kafka_error stage(struct produce *produce, struct partition *partiti
     if (batch_is_transactional(&valid->header)) {
         enum kafka_error refusal = join_transaction(produce, partition, valid->header.producer);
         if (refusal != KAFKA_NONE) {
+            answer->error_message = admission_refusal_text(refusal);
             return refusal;
         }
         origin = request->version >= FIRST_WITH_TRANSACTIONS_V2 ? LOG_FROM_CLIENT_V2 : origin;

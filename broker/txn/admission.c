@@ -14,6 +14,9 @@ static enum kafka_error ask_coordinator(struct broker *broker, struct str transa
     if (refusal != KAFKA_NONE) {
         return refusal;
     }
+    if (producer.id == transaction->status.previous_producer_id) {
+        return KAFKA_PRODUCER_FENCED;
+    }
     if (admission == ADMISSION_ADD) {
         return transaction_add(transaction, producer, (struct partition_set){&name, 1},
                                TRANSACTION_PROTOCOL_V2);
@@ -45,6 +48,9 @@ enum kafka_error transactions_admit(struct transactions *transactions, struct st
                                     struct partition *partition, enum admission admission)
 {
     struct broker *broker = transactions->broker;
+    if (transactional_id.data == NULL) {
+        return KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+    }
     if (admission != ADMISSION_ADD && !broker->config->transaction_partition_verification_enable) {
         return KAFKA_NONE;
     }
@@ -60,6 +66,21 @@ enum kafka_error transactions_admit(struct transactions *transactions, struct st
         return KAFKA_NONE;
     }
     return word_refusal(refusal, !partition->topic->is_internal, admission);
+}
+
+struct str admission_refusal_text(enum kafka_error refusal)
+{
+    switch (refusal) {
+    case KAFKA_INVALID_TXN_STATE:
+    case KAFKA_TRANSACTION_ABORTABLE:
+        return STR("The partition was not added to the transaction.");
+    case KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+        return STR("The batch is transactional, but the request has no transactional id.");
+    case KAFKA_NOT_ENOUGH_REPLICAS:
+        return STR("The transaction's coordinator is away, or the last transaction is ending.");
+    default:
+        return STR_NULL;
+    }
 }
 
 void request_await_admission(struct request *request, struct str transactional_id)

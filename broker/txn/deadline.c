@@ -38,6 +38,17 @@ void deadline_init(struct transaction *transaction)
     timer_init(&transaction->deadline, ledger_runtime(transaction->ledger)->scheduler, on_deadline);
 }
 
+/* Kafka looks for what is due once in each interval, and a slow producer may rely on that grace. */
+static void start_at_sweep(struct transaction *transaction, int64_t since_ms, int64_t age_ms,
+                           int64_t interval_ms)
+{
+    if (!transaction->ledger->shard->broker->config->prompt_cleanup) {
+        int64_t past_sweep_ms = saturating_add(since_ms, age_ms) % interval_ms;
+        age_ms += past_sweep_ms > 0 ? interval_ms - past_sweep_ms : 0;
+    }
+    timer_start_at_age(&transaction->deadline, since_ms, age_ms);
+}
+
 void deadline_set(struct transaction *transaction)
 {
     const struct transaction_status *status = &transaction->status;
@@ -46,10 +57,10 @@ void deadline_set(struct transaction *transaction)
     if (transaction_state_is_prepared(status->state)) {
         timer_start(&transaction->deadline, 0);
     } else if (status->state == TRANSACTION_ONGOING) {
-        timer_start_at_age(&transaction->deadline, status->start_time_ms,
-                           (int64_t)status->timeout_ms + 1);
+        start_at_sweep(transaction, status->start_time_ms, (int64_t)status->timeout_ms + 1,
+                       config->transaction_abort_timed_out_transaction_cleanup_interval_ms);
     } else {
-        timer_start_at_age(&transaction->deadline, status->update_time_ms,
-                           config->transactional_id_expiration_ms);
+        start_at_sweep(transaction, status->update_time_ms, config->transactional_id_expiration_ms,
+                       config->transaction_remove_expired_transaction_cleanup_interval_ms);
     }
 }

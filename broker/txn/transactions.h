@@ -27,11 +27,15 @@ enum admission {
  *
  * Refusals are worded as Produce and TxnOffsetCommit report them: KAFKA_INVALID_TXN_STATE or
  * KAFKA_TRANSACTION_ABORTABLE for a partition that was not added, KAFKA_INVALID_PRODUCER_EPOCH,
- * KAFKA_INVALID_PRODUCER_ID_MAPPING, KAFKA_INVALID_REQUEST without a transactional id, and errors
- * that the client will retry while the coordinator is away or the last transaction is ending. */
+ * KAFKA_INVALID_PRODUCER_ID_MAPPING, KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED without a
+ * transactional id, and errors that the client will retry while the coordinator is away or the last
+ * transaction is ending. */
 enum kafka_error transactions_admit(struct transactions *transactions, struct str transactional_id,
                                     int64_t producer_id, int16_t producer_epoch,
                                     struct partition *partition, enum admission admission);
+
+/* What such a refusal of a Produce means, where its name does not say; otherwise null. */
+struct str admission_refusal_text(enum kafka_error refusal);
 
 /* Call once after admitting a request's partitions with ADMISSION_ADD: holds the request until the
  * additions are committed, which is usually so already. Otherwise a commit that follows a power cut
