@@ -81,12 +81,17 @@ enum kafka_error log_stage(struct log *log, uint8_t *batch, const struct batch_h
 
 int64_t log_roll_age_ms(const struct log *log, const struct summary *summary)
 {
-    int64_t spread_ms = MIN(log->config->segment_jitter_ms, log->config->segment_ms);
+    const struct topic_config *config = log->config;
+    /* The cleaner leaves the active segment alone, so the limit on its lag is one on age too. */
+    int64_t age_ms = config->cleanup_compact
+                         ? MIN(config->segment_ms, config->max_compaction_lag_ms)
+                         : config->segment_ms;
+    int64_t spread_ms = MIN(config->segment_jitter_ms, age_ms);
     if (spread_ms <= 0) {
-        return log->config->segment_ms;
+        return age_ms;
     }
     struct random random = {log->jitter_seed + (uint64_t)summary->base_offset};
-    return log->config->segment_ms - (int64_t)random_below(&random, (uint64_t)spread_ms);
+    return age_ms - (int64_t)random_below(&random, (uint64_t)spread_ms);
 }
 
 static bool must_roll(const struct log *log, const struct summary *summary,

@@ -42,8 +42,8 @@ static int64_t visible_end(const struct request *request, const struct list_offs
 {
     if (req->replica_id != REPLICA_CONSUMER) {
         const struct replica *replica = partition_replica(partition, request->origin.node);
-        return replica->end_offset == FOLLOWS_LEADER ? log_end_offset(partition->log)
-                                                     : replica->end_offset;
+        return replica != NULL ? partition_replica_end(partition, replica)
+                               : log_end_offset(partition->log);
     }
     return req->isolation_level == READ_COMMITTED ? partition_last_stable_offset(partition)
                                                   : partition->high_watermark;
@@ -125,7 +125,8 @@ static struct int64_array list_boundaries(struct request *request,
     int64_t end = visible_end(request, req, partition);
     struct int64_array offsets = {ARENA_ARRAY(request->arena, int64_t, count), 0};
     while (count > 0 && offsets.count < ask->max_offsets) {
-        int64_t offset = MIN(boundaries.items[--count].offset, end);
+        count--;
+        int64_t offset = MIN(boundaries.items[count].offset, end);
         if (offsets.count == 0 || offset < offsets.items[offsets.count - 1]) {
             offsets.items[offsets.count++] = offset;
         }

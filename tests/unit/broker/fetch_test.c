@@ -68,6 +68,22 @@ Test(fetch, stops_waiting_when_its_client_has_gone)
     cr_assert(call->is_complete);
 }
 
+Test(fetch, the_oldest_list_offsets_gives_segment_boundaries_from_the_end)
+{
+    configure("segment.bytes=1024");
+    append("a b", .padding_bytes = 300);
+    append("c", .padding_bytes = 600);
+    struct list_offsets_req req = {
+        .replica_id = -1,
+        .topics = ONE(list_offsets_req_topic, STR("t"),
+                      ONE(list_offsets_req_partition, .timestamp = LATEST, .max_offsets = 5)),
+    };
+    const struct list_offsets_resp *resp = test_call(t, API_LIST_OFFSETS, 0, &req);
+    struct int64_array offsets = resp->topics.items[0].partitions.items[0].offsets;
+    assert_number(offsets.count, 3);
+    cr_assert(offsets.items[0] == 3 && offsets.items[1] == 2 && offsets.items[2] == 0);
+}
+
 TestSuite(session, .init = start_with_topic, .fini = stop);
 
 static int32_t open_session(void)
