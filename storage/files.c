@@ -93,26 +93,36 @@ int file_copy_part(struct fs_file *source, int64_t position, int64_t size, const
     return rc;
 }
 
-int file_unshare(struct fs *fs, const char *path, struct error *error)
+static int copy_over(struct fs *fs, const char *path, bool only_if_shared, struct error *error)
 {
     struct fs_status status;
     int rc = fs_stat(fs, path, &status, error);
-    if (rc < 0 || !status.is_shared) {
+    if (rc < 0 || (only_if_shared && !status.is_shared)) {
         return rc == -ENOENT ? 0 : rc;
     }
 
     char *draft_path = xformat("%s" FILE_DRAFT_SUFFIX, path);
-    struct fs_file *shared;
-    rc = fs_open(fs, path, FS_READ, &shared, error);
+    struct fs_file *original;
+    rc = fs_open(fs, path, FS_READ, &original, error);
     if (rc == 0) {
-        rc = file_copy_part(shared, 0, status.size_bytes, draft_path, error);
+        rc = file_copy_part(original, 0, status.size_bytes, draft_path, error);
     }
     if (rc == 0) {
         rc = put_in_place(fs, draft_path, path, error);
     }
-    fs_close(shared);
+    fs_close(original);
     free(draft_path);
     return rc;
+}
+
+int file_renew(struct fs *fs, const char *path, struct error *error)
+{
+    return copy_over(fs, path, false, error);
+}
+
+int file_unshare(struct fs *fs, const char *path, struct error *error)
+{
+    return copy_over(fs, path, true, error);
 }
 
 void file_discard(struct fs *fs, const char *path)

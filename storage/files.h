@@ -24,7 +24,9 @@ int file_replace(struct fs *fs, const char *path, struct bytes contents, struct 
 int file_copy_part(struct fs_file *source, int64_t position, int64_t size, const char *path,
                    struct error *error);
 
-/* If the file has other names, gives this one a copy of its own. Accepts a missing file. */
+/* Replace a file with a durable copy of itself: always, or if it has other names. Both accept a
+ * missing file. */
+int file_renew(struct fs *fs, const char *path, struct error *error);
 int file_unshare(struct fs *fs, const char *path, struct error *error);
 
 /* Best effort, for cleaning up after a failure that is already being reported. */

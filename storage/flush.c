@@ -55,7 +55,11 @@ int flush_sync_file(struct folder *folder, struct fs_file *file, struct error *e
 {
     int rc = fs_sync(file, error);
     if (rc < 0) {
+        struct fs_file *mark;
+        struct error ignored;
         atomic_store(&folder->sync_failed, true);
+        (void)folder_open_file(folder, FOLDER_SYNC_FAILED_NAME, FS_CREATE, &mark, &ignored);
+        fs_close(mark);
     }
     return rc;
 }
@@ -108,15 +112,15 @@ static int anchor_folder(struct flush *flush)
 
     int rc = folder_open_file(folder, FOLDER_METADATA_NAME, FS_READ, &file, &flush->error);
     rc = sync_and_close(flush, file, rc);
-    return rc < 0 ? rc : fs_sync_directory(folder->fs, folder->storage->path, &flush->error);
+    return rc < 0 ? rc : folder_sync_directory(folder, folder->storage->path, &flush->error);
 }
 
 static int anchor_storage(struct flush *flush)
 {
     const struct storage *storage = flush->folder->storage;
-    int rc = fs_sync(storage->lock, &flush->error);
+    int rc = flush_sync_file(flush->folder, storage->lock, &flush->error);
     if (rc == 0) {
-        rc = fs_sync_directory(storage->fs, storage->path, &flush->error);
+        rc = folder_sync_directory(flush->folder, storage->path, &flush->error);
     }
     return rc < 0 ? rc : directory_sync_ancestors(storage->fs, storage->path, &flush->error);
 }

@@ -86,10 +86,19 @@ int folder_install(struct folder *folder, const char *draft, const char *name, u
     return rc;
 }
 
+int folder_sync_directory(struct folder *folder, const char *path, struct error *error)
+{
+    int rc = fs_sync_directory(folder->fs, path, error);
+    if (rc == -EIO) { /* The others come from opening it, and lose nothing. */
+        atomic_store(&folder->sync_failed, true);
+    }
+    return rc;
+}
+
 int folder_sync(struct folder *folder, struct error *error)
 {
     char *path = folder_path(folder, NULL);
-    int rc = fs_sync_directory(folder->fs, path, error);
+    int rc = folder_sync_directory(folder, path, error);
     free(path);
     return rc;
 }

@@ -12,6 +12,8 @@
 #include "storage/fs.h"
 
 #define FOLDER_METADATA_NAME "partition.metadata"
+/* An empty file: the system may show bytes in this folder that it could not put on the disk. */
+#define FOLDER_SYNC_FAILED_NAME "klamm.sync-failed"
 #define FOLDER_DELETED_SUFFIX "-delete"
 
 struct storage;
@@ -50,8 +52,10 @@ int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
 int folder_install(struct folder *folder, const char *draft, const char *name, uint64_t revision,
                    struct error *error);
 
-/* Makes the names in the folder durable. Any thread. */
+/* Make the names durable that are in the folder, or in a directory that it depends on. -EIO also
+ * sets `sync_failed`. Any thread. */
 int folder_sync(struct folder *folder, struct error *error);
+int folder_sync_directory(struct folder *folder, const char *path, struct error *error);
 
 /* Makes the directory and its partition.metadata, unless they exist. Syncs nothing. */
 int folder_create(struct folder *folder, struct error *error);

@@ -158,6 +158,9 @@ int log_roll(struct log *log, struct error *error);
  * the next. */
 void log_drop_segments(struct log *log, size_t count);
 
+/* Writes a checkpoint and moves the files that follow it, durably. Blocks. */
+int log_store_now(struct log *log, struct error *error);
+
 /* An empty segment for a segment_writer. Releasing it unused removes its file. */
 struct segment *log_new_draft(struct log *log, int64_t base_offset);
 

@@ -17,16 +17,33 @@ void recovery_prepare(struct recovery *recovery, struct log *log)
     };
 }
 
-/* Leaves `exists` false if the folder is another topic's. */
-static int claim_folder(struct folder *folder, struct error *error)
+static bool has_name_ending(const struct fs_names *names, const char *suffix)
 {
+    for (size_t i = 0; i < names->count; i++) {
+        if (str_has_suffix(str_from(names->items[i]), str_from(suffix))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Leaves `exists` false if the folder is another topic's, or may be. */
+static int claim_folder(struct recovery *recovery, const struct fs_names *names,
+                        struct error *error)
+{
+    struct folder *folder = recovery->log->folder;
     struct uuid stored_id;
     int rc = folder_read_topic_id(folder, &stored_id, error);
     if (rc < 0) {
         return rc;
     }
     if (uuid_is_zero(stored_id)) {
-        rc = folder_write_topic_id(folder, error); /* A crash came before it was synced. */
+        /* The first sync covers the id, so nothing here was promised to be durable. */
+        if (recovery->after_crash && has_name_ending(names, ".log") &&
+            !has_name_ending(names, CHECKPOINT_NAME)) {
+            return folder_set_aside(folder, "does not name its topic", error);
+        }
+        rc = folder_write_topic_id(folder, error);
     } else if (!uuid_equal(stored_id, folder->topic_id)) {
         return folder_set_aside(folder, "belongs to an earlier topic of that name", error);
     } else {
@@ -235,6 +252,32 @@ static int check_listed(struct recovery *recovery, struct error *error)
     return rc;
 }
 
+/* A system that fails to sync a page goes on showing it, and never tries to write it again. */
+static int renew_unsynced(struct recovery *recovery, struct error *error)
+{
+    struct folder *folder = recovery->log->folder;
+    const struct segment *listed = log_active_segment(recovery->log);
+    char *path = folder_path(folder, FOLDER_METADATA_NAME);
+    int rc = file_renew(folder->fs, path, error);
+
+    for (size_t i = 0; rc == 0 && i < recovery->files.count; i++) {
+        struct segment_name name = recovery->files.items[i];
+        if (name.file == SEGMENT_LOG && name.place == PLACE_LIVE &&
+            (listed == NULL || name.base_offset >= listed->summary.base_offset)) {
+            free(path);
+            path = folder_path(folder, segment_name_format(name).text);
+            rc = file_renew(folder->fs, path, error);
+        }
+    }
+    free(path);
+    path = folder_path(folder, FOLDER_SYNC_FAILED_NAME);
+    if (rc == 0) {
+        rc = fs_remove(folder->fs, path, error);
+    }
+    free(path);
+    return rc;
+}
+
 static int recover(struct recovery *recovery, struct error *error)
 {
     struct folder *folder = recovery->log->folder;
@@ -242,7 +285,7 @@ static int recover(struct recovery *recovery, struct error *error)
 
     int rc = fs_list(folder->fs, folder->path, &names, error);
     if (rc == 0) {
-        rc = claim_folder(folder, error);
+        rc = claim_folder(recovery, &names, error);
     } else if (rc == -ENOENT) {
         return 0;
     }
@@ -259,6 +302,9 @@ static int recover(struct recovery *recovery, struct error *error)
     apply_start_mark(recovery);
     recovery->checkpoint_end_offset = recovery->log->state.end_offset;
     rc = place_files(recovery, error);
+    if (rc == 0 && has_name_ending(&names, FOLDER_SYNC_FAILED_NAME)) {
+        rc = renew_unsynced(recovery, error);
+    }
     if (rc == 0) {
         rc = check_listed(recovery, error);
     }
@@ -332,6 +378,12 @@ int recovery_finish(struct recovery *recovery, struct error *error)
     if (rc < 0) {
         log_go_offline(log, error);
         return rc;
+    }
+    /* After a crash, a missing checkpoint would make the first gap look like a torn end. If this
+     * fails, the checkpointer tries again and reports it. */
+    if (recovery->salvages && log->state.segments.count > 0 && log_store_now(log, error) < 0 &&
+        log->offline) {
+        return -EIO;
     }
     log_notify(log, LOG_LOADED);
     return 0;

@@ -109,7 +109,7 @@ static bool can_follow(const struct recovery *recovery, int64_t base_offset)
 {
     const struct log_state *state = &recovery->log->state;
     const struct segment *active = log_active_segment(recovery->log);
-    bool gap_is_fine = active == NULL || active->damaged || recovery->salvages;
+    bool gap_is_fine = recovery->salvages || (active != NULL && active->damaged);
     return gap_is_fine ? base_offset >= state->end_offset : base_offset == state->end_offset;
 }
 
@@ -117,7 +117,7 @@ static bool can_follow(const struct recovery *recovery, int64_t base_offset)
 static int set_segment_aside(struct folder *folder, struct segment_name name, struct error *error)
 {
     int rc = folder_set_aside_file(folder, segment_name_format(name).text,
-                                   "does not continue the segment before it", error);
+                                   "does not continue the log", error);
     for (name.file = 0; rc == 0 && name.file < SEGMENT_LOG; name.file++) {
         char *path = folder_path(folder, segment_name_format(name).text);
         rc = fs_remove(folder->fs, path, error);

@@ -72,6 +72,17 @@ bool log_replace_segments(struct log *log, struct segment *const *old, size_t co
     return true;
 }
 
+int log_store_now(struct log *log, struct error *error)
+{
+    struct checkpoint checkpoint;
+    checkpoint_prepare(&checkpoint, log, FLUSH_BATCHES);
+    checkpoints_run(&checkpoint, 1);
+
+    /* Until their new names are durable, recovery would take the dropped segments for a tail. */
+    int rc = checkpoint_finish(&checkpoint, error);
+    return rc < 0 ? rc : folder_sync(log->folder, error);
+}
+
 static int set_damage_aside(struct segment *segment, struct scanner *scanner, struct error *error)
 {
     struct error symptom = *error;
@@ -143,6 +154,10 @@ int log_repair(struct log *log, struct segment *segment, struct error *error)
             segment_seal(draft);
         }
         swap(log, index, 1, draft);
+        /* Recovery would not find what is appended to a draft that no checkpoint lists. */
+        if (draft == log_active_segment(log) && (rc = log_store_now(log, error)) < 0) {
+            log_go_offline(log, error);
+        }
         log_notify(log, LOG_REWRITTEN);
     }
     segment_release(draft);
@@ -159,17 +174,6 @@ int log_mend(struct log *log, struct segment *segment, int rc, struct error *err
     /* If a fresh copy is damaged too, the disk cannot be trusted with another. */
     return rc == -EBADMSG && !segment->is_repair && log->usable ? log_repair(log, segment, error)
                                                                 : rc;
-}
-
-static int store_now(struct log *log, struct error *error)
-{
-    struct checkpoint checkpoint;
-    checkpoint_prepare(&checkpoint, log, FLUSH_BATCHES);
-    checkpoints_run(&checkpoint, 1);
-
-    /* Until their new names are durable, recovery would take the dropped segments for a tail. */
-    int rc = checkpoint_finish(&checkpoint, error);
-    return rc < 0 ? rc : folder_sync(log->folder, error);
 }
 
 int log_truncate(struct log *log, int64_t offset, struct error *error)
@@ -203,7 +207,7 @@ int log_truncate(struct log *log, int64_t offset, struct error *error)
 
     rc = log_state_replay_producers(state, error);
     if (rc == 0) {
-        rc = store_now(log, error);
+        rc = log_store_now(log, error);
     }
     if (rc < 0) {
         log_go_offline(log, error);

@@ -91,6 +91,7 @@ static int mem_open(struct fs *fs, const char *path, enum fs_mode mode, struct f
         return -EISDIR;
     } else if (mode == FS_CREATE) {
         inode->data.size = 0;
+        inode->lost_to = 0;
         inode->reserved_bytes = 0;
     }
     struct open_file *open = NEW(struct open_file);
@@ -177,6 +178,7 @@ static int mem_truncate(struct fs_file *file, int64_t size)
         ASSERT(opened(file)->is_writable);
         disk_resize(&opened(file)->inode->data, (size_t)size);
         opened(file)->inode->reserved_bytes = 0;
+        opened(file)->inode->lost_to = MIN(opened(file)->inode->lost_to, (size_t)size);
     }
     return rc;
 }
@@ -370,6 +372,11 @@ void memfs_free(struct memfs *memfs)
     disk_fini(memfs->disk);
     free(memfs->disk);
     free(memfs);
+}
+
+void memfs_reseed(struct memfs *memfs, uint64_t seed)
+{
+    memfs->disk->random = (struct random){seed};
 }
 
 void memfs_fail_once(struct memfs *memfs, enum memfs_call call, size_t skipped, int code)

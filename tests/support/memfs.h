@@ -47,6 +47,9 @@ struct memfs *memfs_new(uint64_t seed);
 /* Every file must be closed. */
 void memfs_free(struct memfs *memfs);
 
+/* Changes which writes are partial and what a power cut keeps, from here on. */
+void memfs_reseed(struct memfs *memfs, uint64_t seed);
+
 /* Lets `skipped` calls of a kind pass, and fails the next with `code`. A write that fails may have
  * written a part, and a sync that fails loses its data although the next succeeds. */
 void memfs_fail_once(struct memfs *memfs, enum memfs_call call, size_t skipped, int code);
