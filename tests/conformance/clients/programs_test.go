@@ -65,6 +65,7 @@ func (c console) consume(t *testing.T, bootstrap, topic, group string, count int
 //
 //	produce BOOTSTRAP TOPIC              with the lines on standard input
 //	consume BOOTSTRAP TOPIC GROUP COUNT  with the lines on standard output
+//	transact BOOTSTRAP TOPIC GROUP       with the lines on standard input
 type script struct {
 	args []string
 	env  []string

@@ -2,19 +2,36 @@
 //
 //   drive.cjs produce BOOTSTRAP TOPIC
 //   drive.cjs consume BOOTSTRAP TOPIC GROUP COUNT
+//   drive.cjs transact BOOTSTRAP TOPIC GROUP
 
 const { readFileSync } = require("node:fs");
 const { Kafka } = require("kafkajs");
 
-async function produce(kafka, topic) {
-  const messages = readFileSync(0, "utf8")
+function readMessages() {
+  return readFileSync(0, "utf8")
     .trimEnd()
     .split("\n")
     .map((line) => line.split("\t"))
     .map(([key, value]) => ({ key, value }));
+}
+
+async function produce(kafka, topic) {
   const producer = kafka.producer();
   await producer.connect();
-  await producer.send({ topic, messages });
+  await producer.send({ topic, messages: readMessages() });
+  await producer.disconnect();
+}
+
+async function transact(kafka, topic, consumerGroupId) {
+  const producer = kafka.producer({ transactionalId: topic, idempotent: true });
+  await producer.connect();
+  for (const [index, message] of readMessages().entries()) {
+    const transaction = await producer.transaction();
+    await transaction.send({ topic, messages: [message] });
+    const partitions = [{ partition: 0, offset: String(index) }];
+    await transaction.sendOffsets({ consumerGroupId, topics: [{ topic, partitions }] });
+    await (index % 2 ? transaction.commit() : transaction.abort());
+  }
   await producer.disconnect();
 }
 
@@ -38,4 +55,4 @@ async function consume(kafka, topic, groupId, count) {
 const [action, bootstrap, ...rest] = process.argv.slice(2);
 // The default log goes to standard output, among the records.
 const logCreator = () => (entry) => console.error(entry.label, entry.log);
-({ produce, consume })[action](new Kafka({ brokers: [bootstrap], logCreator }), ...rest);
+({ produce, consume, transact })[action](new Kafka({ brokers: [bootstrap], logCreator }), ...rest);

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 
 def produce(bootstrap, topic, records, settings):
@@ -26,3 +26,17 @@ def consume(bootstrap, topic, group, count, settings):
             return [await consumer.getone() for _ in range(count)]
 
     return [(message.key, message.value) for message in asyncio.run(run())]
+
+
+def transact(bootstrap, topic, group, records, settings):
+    async def run():
+        async with AIOKafkaProducer(
+            bootstrap_servers=bootstrap, transactional_id=topic, **settings
+        ) as producer:
+            for index, (key, value) in enumerate(records):
+                await producer.begin_transaction()
+                await producer.send_and_wait(topic, key=key, value=value)
+                await producer.send_offsets_to_transaction({TopicPartition(topic, 0): index}, group)
+                await (producer.commit_transaction if index % 2 else producer.abort_transaction)()
+
+    asyncio.run(run())

@@ -1,6 +1,6 @@
 """confluent-kafka, for drive.py."""
 
-from confluent_kafka import Consumer, KafkaException, Producer
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
 
 def check(error, _message=None):
@@ -30,3 +30,18 @@ def consume(bootstrap, topic, group, count, settings):
     for message in messages:
         check(message.error())
     return [(message.key(), message.value()) for message in messages]
+
+
+def transact(bootstrap, topic, group, records, settings):
+    outsider = Consumer({"bootstrap.servers": bootstrap, "group.id": group})
+    producer = Producer({"bootstrap.servers": bootstrap, "transactional.id": topic, **settings})
+    producer.init_transactions()
+    for index, (key, value) in enumerate(records):
+        producer.begin_transaction()
+        producer.produce(topic, key=key, value=value, on_delivery=check)
+        producer.flush()
+        producer.send_offsets_to_transaction(
+            [TopicPartition(topic, 0, index)], outsider.consumer_group_metadata()
+        )
+        (producer.commit_transaction if index % 2 else producer.abort_transaction)()
+    outsider.close()

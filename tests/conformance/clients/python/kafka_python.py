@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from kafka import KafkaConsumer, KafkaProducer
+from kafka import KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
 
 
 def keywords(settings):
@@ -28,3 +28,18 @@ def consume(bootstrap, topic, group, count, settings):
     records = [(message.key, message.value) for message in islice(consumer, count)]
     consumer.close()
     return records
+
+
+def transact(bootstrap, topic, group, records, settings):
+    producer = KafkaProducer(
+        bootstrap_servers=bootstrap, transactional_id=topic, **keywords(settings)
+    )
+    producer.init_transactions()
+    for index, (key, value) in enumerate(records):
+        producer.begin_transaction()
+        producer.send(topic, key=key, value=value).get()
+        producer.send_offsets_to_transaction(
+            {TopicPartition(topic, 0): OffsetAndMetadata(index, "", -1)}, group
+        )
+        (producer.commit_transaction if index % 2 else producer.abort_transaction)()
+    producer.close()
