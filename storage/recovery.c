@@ -152,12 +152,34 @@ static int rename_file(struct folder *folder, struct segment_name *name, enum se
     return rc;
 }
 
+static bool is_dropped(const struct log_state *state, struct segment_name name)
+{
+    return name.place == PLACE_LIVE && name.base_offset < state->end_offset &&
+           find_listed(state, name.base_offset) == NULL;
+}
+
+/* A killed process may have left its last checkpoint visible but not durable. No file may move on
+ * its word until it is; otherwise that can wait for the next sync. */
+static int secure_checkpoint(struct recovery *recovery, struct error *error)
+{
+    struct log *log = recovery->log;
+
+    log->folder->changes += recovery->after_crash;
+    for (size_t i = 0; i < recovery->files.count; i++) {
+        struct segment_name name = recovery->files.items[i];
+        if (name.place == PLACE_DRAFT || is_dropped(&log->state, name)) {
+            return folder_sync(log->folder, error);
+        }
+    }
+    return 0;
+}
+
 /* Completes the moves that the checkpoint had decided, and undoes those that it had not. */
 static int place_files(struct recovery *recovery, struct error *error)
 {
     struct log *log = recovery->log;
     struct log_state *state = &log->state;
-    int rc = 0;
+    int rc = secure_checkpoint(recovery, error);
 
     for (size_t i = 0; rc == 0 && i < recovery->files.count; i++) {
         struct segment_name *name = &recovery->files.items[i];
@@ -166,8 +188,7 @@ static int place_files(struct recovery *recovery, struct error *error)
         if (name->place == PLACE_DRAFT && listed != NULL &&
             listed->summary.generation == name->generation) {
             rc = rename_file(log->folder, name, PLACE_LIVE, 0, error);
-        } else if (name->place == PLACE_LIVE && listed == NULL &&
-                   name->base_offset < state->end_offset) {
+        } else if (is_dropped(state, *name)) {
             rc = rename_file(log->folder, name, PLACE_DELETED, ++state->last_generation, error);
         }
         if (name->place == PLACE_DRAFT && recovery->salvages) {
@@ -371,6 +392,7 @@ int recovery_finish(struct recovery *recovery, struct error *error)
         fs_names_fini(&recovery->garbage);
         log_state_fini(&log->state);
         log->folder->exists = false;
+        atomic_store(&log->folder->sync_failed, false); /* The next try starts from the files. */
         return recovery->rc;
     }
     begin_use(recovery);

@@ -189,7 +189,9 @@ static int store_logs(struct storage *storage, struct error *error)
         if (log->usable) {
             log_release_reservation(log);
             list_splice(&log->checkpoint_waiters, &log->sync_waiters);
-            if (!list_is_empty(&log->checkpoint_waiters) && log->folder->exists) {
+            bool has_unsynced_names = log->folder->synced_changes < log->folder->changes;
+            if ((has_unsynced_names || !list_is_empty(&log->checkpoint_waiters)) &&
+                log->folder->exists) {
                 checkpointer_enrol(log);
             }
         } else if (log->offline) {
