@@ -10,6 +10,8 @@ static bool passes(const struct replica *replica, enum replica_filter filter)
         return replica->in_sync;
     case REPLICAS_ELIGIBLE:
         return replica->is_eligible;
+    case REPLICAS_LAST_LEADER:
+        return replica->led_last;
     case REPLICAS_ONLINE:
         return node_is_up(replica->node);
     case REPLICAS_OFFLINE:

@@ -61,7 +61,7 @@ describe_partition(const struct partition *partition, struct arena *arena)
         .replicas = replicas_list(partition, REPLICAS_ALL, arena),
         .in_sync = replicas_list(partition, REPLICAS_IN_SYNC, arena),
         .eligible = replicas_list(partition, REPLICAS_ELIGIBLE, arena),
-        .last_known_eligible = int32_array(arena, 0),
+        .last_known_eligible = replicas_list(partition, REPLICAS_LAST_LEADER, arena),
         .offline = replicas_list(partition, REPLICAS_OFFLINE, arena),
     };
 }

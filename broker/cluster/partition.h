@@ -16,6 +16,7 @@ struct replica {
     struct node *node;
     bool in_sync;
     bool is_eligible; /* Out of the in-sync set, yet known to have every committed record. */
+    bool led_last;    /* Of a partition that is offline with nobody in sync. */
     bool is_adding;   /* These two describe a reassignment in progress. */
     bool is_removing;
     int64_t end_offset;   /* FOLLOWS_LEADER, or where it stopped copying. */

@@ -180,6 +180,10 @@ static void set_leader(struct partition *partition, struct replica *leader)
     if (node == partition->leader) {
         return;
     }
+    FOR_EACH_REPLICA (partition, replica) {
+        replica->led_last =
+            leader == NULL && replica->node == partition->leader && !replica->in_sync;
+    }
     partition->leader = NULL;
     freeze_idle_replicas(partition);
     if (leader != NULL && !leader->in_sync) {

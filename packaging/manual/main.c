@@ -7,6 +7,7 @@ static const struct {
     const char *name;
     void (*write)(struct buffer *out);
 } parts[] = {
+    {"compatibility", manual_write_compatibility},
     {"configuration", manual_write_configuration},
     {"commands", manual_write_commands},
     {"man", manual_write_man_page},
@@ -30,6 +31,6 @@ int main(int argc, char **argv)
             return is_written ? 0 : 1;
         }
     }
-    (void)fprintf(stderr, "usage: manual configuration|commands|man\n");
+    (void)fprintf(stderr, "usage: manual compatibility|configuration|commands|man\n");
     return 2;
 }

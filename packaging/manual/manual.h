@@ -4,6 +4,9 @@
 
 #include "base/buffer.h"
 
+/* Markdown: the APIs that are served, and the differences from Kafka. Run it in the top folder. */
+void manual_write_compatibility(struct buffer *out);
+
 /* Markdown: the profiles and every key. */
 void manual_write_configuration(struct buffer *out);
 

@@ -1,7 +1,7 @@
 # The reference pages. In each, what follows the marker line is written from the code's tables.
 
 MANUAL := $(BUILD)/manual
-REFERENCE_PAGES := configuration commands
+REFERENCE_PAGES := compatibility configuration commands
 
 $(MANUAL): $(call objects_of,$(call sources_in,packaging/manual)) $(ARCHIVE)
 	$(call quiet,LINK)$(LINK) -o $@ $^ $(LIBRARIES)
@@ -9,6 +9,8 @@ $(MANUAL): $(call objects_of,$(call sources_in,packaging/manual)) $(ARCHIVE)
 $(BUILD)/docs/%.md: docs/%.md $(MANUAL)
 	@mkdir -p $(@D)
 	$(call quiet,GEN){ sed '/^<!-- `make docs` writes/q' $< && $(MANUAL) $*; } >$@
+
+$(BUILD)/docs/compatibility.md: tests/conformance/compare/differences.txt
 
 .PHONY: docs test-docs
 docs: $(REFERENCE_PAGES:%=$(BUILD)/docs/%.md) ## Rewrite the reference pages after a change of keys or commands

@@ -231,6 +231,8 @@ func (l *labels) number(at place, n int64, typed any) field {
 		return field{value: fmt.Sprint(n), dull: n == 0}
 	case strings.HasSuffix(at.name, "ProducerID") && n >= 0:
 		return field{value: l.of("producer", n)}
+	case at.name == "ControllerID" && l.brokers > 1 && n >= 1 && n <= l.brokers:
+		return field{value: "<a broker>"} // Kafka names one at random.
 	case at.name == "SessionID" && n != 0:
 		return field{value: l.of("session", n)}
 	case isQuorumOffset(at) && n >= 0:

@@ -15,6 +15,7 @@ import (
 type labels struct {
 	prefix  string
 	started time.Time
+	brokers int64
 	known   map[string]string // From kind and id to label.
 	counts  map[string]int    // By kind.
 	frozen  bool              // An id that has no label yet gets none.

@@ -50,6 +50,7 @@ func newScenario(setup *setup, cluster harness.Cluster, prefix string) *scenario
 		s.produceVersion = 11
 	}
 	s.labels = newLabels(prefix)
+	s.labels.brokers = int64(s.brokers)
 	for id := int32(1); id <= s.brokers; id++ {
 		s.labels.addBroker(id, cluster.Addr(id))
 	}
