@@ -45,6 +45,8 @@
     ROW(describe_producers, DESCRIBE_PRODUCERS, 0, 0, 0)                       \
     ROW(describe_transactions, DESCRIBE_TRANSACTIONS, 0, 0, 0)                 \
     ROW(list_transactions, LIST_TRANSACTIONS, 0, 0, 2)                         \
+    ROW(consumer_group_heartbeat, CONSUMER_GROUP_HEARTBEAT, 0, 0, 1)           \
+    ROW(consumer_group_describe, CONSUMER_GROUP_DESCRIBE, 0, 0, 1)             \
     ROW(list_config_resources, LIST_CONFIG_RESOURCES, 0, 0, 1)                 \
     ROW(describe_topic_partitions, DESCRIBE_TOPIC_PARTITIONS, 0, 0, 0)
 

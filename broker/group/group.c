@@ -43,6 +43,12 @@ bool group_reply_fits(struct request *request)
     return false;
 }
 
+struct str group_new_member_id(struct request *request)
+{
+    struct uuid id = uuid_random(request->broker->runtime->random);
+    return arena_format(request->arena, "%s", uuid_base64(id).text);
+}
+
 enum kafka_error group_shard_admit(const struct group_shard *home)
 {
     if (home->groups.count < SHARD_MAX_GROUPS) {

@@ -49,6 +49,9 @@ enum kafka_error group_for(const struct request *request, struct str group_id,
  * outgrown GROUP_MAX_REPLY_BYTES. */
 bool group_reply_fits(struct request *request);
 
+/* A random id for a member of a consumer group, in the request's arena. */
+struct str group_new_member_id(struct request *request);
+
 /* NULL if there is none. */
 static inline struct group *group_find(const struct group_shard *home, struct str id)
 {

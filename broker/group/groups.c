@@ -2,6 +2,7 @@
 #include "broker/group/groups.h"
 
 #include "broker/group/classic/classic.h"
+#include "broker/group/consumer/consumer.h"
 #include "broker/group/expiry.h"
 #include "broker/group/offsets.h"
 #include "broker/store.h"
@@ -12,7 +13,7 @@ struct groups {
     struct cluster_observer observer;
 };
 
-static const struct group_kind *const kinds[] = {&classic_kind};
+static const struct group_kind *const kinds[] = {&classic_kind, &consumer_kind};
 
 static struct internal_topic describe_topic(const struct broker_config *config)
 {

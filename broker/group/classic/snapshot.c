@@ -3,17 +3,15 @@
 #include "broker/group/classic/member.h"
 #include "broker/group/classic/protocols.h"
 #include "protocol/codec.h"
-#include "protocol/messages/classic_group_records.h"
 
 enum { SNAPSHOT_VERSION = 3 }; /* What Kafka writes; the next only adds room for tags. */
 
-static enum kafka_error write_value(struct group_shard *home, struct str group_id,
-                                    const struct classic_group_value *value)
+void snapshot_put(struct group_shard *home, struct str group_id,
+                  const struct classic_group_value *value)
 {
     struct classic_group_key key = {.group_id = group_id};
     group_put(home, &classic_group_key_layout, &key, &classic_group_value_layout, SNAPSHOT_VERSION,
               value);
-    return shard_write(home->shard);
 }
 
 static struct classic_group_value_member describe_member(const struct classic_member *member)
@@ -48,7 +46,8 @@ enum kafka_error snapshot_write(struct classic_group *classic)
     }
 
     classic->is_storing = true;
-    enum kafka_error error = write_value(group->home, group->id, &value);
+    snapshot_put(group->home, group->id, &value);
+    enum kafka_error error = shard_write(group->home->shard);
     classic->is_storing = false;
     arena_fini(&arena);
 
@@ -73,7 +72,8 @@ enum kafka_error classic_create(struct group_shard *home, struct str group_id,
         }
     }
     struct classic_group_value value = {.state_time_ms = clock_wall_ms(home->runtime->clock)};
-    return write_value(home, group_id, &value);
+    snapshot_put(home, group_id, &value);
+    return shard_write(home->shard);
 }
 
 void snapshot_put_tombstone(struct group *group)

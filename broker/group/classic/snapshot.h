@@ -3,10 +3,15 @@
 #define BROKER_GROUP_CLASSIC_SNAPSHOT_H
 
 #include "broker/group/classic/classic.h"
+#include "protocol/messages/classic_group_records.h"
 
 /* Stores a group that is empty, or whose generation has a leader. A failure is logged, and the
  * error is fit for a JoinGroup or SyncGroup reply. */
 enum kafka_error snapshot_write(struct classic_group *classic);
+
+/* Adds a record to the shard's next write, which then makes the group a classic one. */
+void snapshot_put(struct group_shard *home, struct str group_id,
+                  const struct classic_group_value *value);
 
 /* The operations of struct group_kind. */
 bool snapshot_owns_record(int16_t key_type);
