@@ -14,8 +14,9 @@
     "       bench load [RUN...]\n"                                                              \
     "A row is chosen by any part of its name."
 
-/* Kafka's compiler needs more than the first sample of a new kind of work. */
-#define KAFKA_WARM_UP_S 2.5
+/* Kafka is warm once this many samples in a row have not beaten its best by that much. */
+enum { SETTLED_SAMPLES = 3, MOST_WARM_UP_S = 90 };
+#define NOTABLE_GAIN 1.05
 
 struct run {
     int rounds;
@@ -54,14 +55,14 @@ static bool take_sample(struct run *run, const struct row *row, enum contender_k
     int status;
 
     ASSERT(shared != MAP_FAILED);
-    if (contender->pid == 0 && !row->is_cold) {
+    if (contender->pid == 0 && row->warm_up != WARM_UP_NONE) {
         *contender = contender_prepare(kind, run->directory);
         contender_start(contender);
     }
     pid_t child = fork();
     if (child == 0) {
         struct contender unstarted = {.kind = kind, .directory = (char *)run->directory};
-        *shared = row->measure(row, row->is_cold ? &unstarted : contender);
+        *shared = row->measure(row, row->warm_up == WARM_UP_NONE ? &unstarted : contender);
         _exit(0);
     }
     ASSERT(waitpid(child, &status, 0) == child);
@@ -78,16 +79,33 @@ static bool take_sample(struct run *run, const struct row *row, enum contender_k
     return status == 0;
 }
 
+/* Higher is better. */
+static double score_of(const struct row *row, struct sample sample)
+{
+    size_t first = row->metrics[0].title != NULL ? 0 : 1;
+    return unit_is_rate(row->metrics[first].unit) ? sample.values[first] : 1 / sample.values[first];
+}
+
+/* One sample is enough where there is no compiler at work. */
 static bool warm_up(struct run *run, const struct row *row, enum contender_kind kind)
 {
-    struct sample discarded;
-    bool works = row->is_cold || take_sample(run, row, kind, &discarded);
-    if (kind == KAFKA && !row->is_cold) {
-        for (double until_s = now_s() + KAFKA_WARM_UP_S; works && now_s() < until_s;) {
-            works = take_sample(run, row, kind, &discarded);
-        }
+    double until_s = now_s() + MOST_WARM_UP_S;
+    double best_score = 0;
+    int settled = 0;
+
+    if (row->warm_up == WARM_UP_NONE) {
+        return true;
     }
-    return works;
+    do {
+        struct sample sample;
+        if (!take_sample(run, row, kind, &sample)) {
+            return false;
+        }
+        settled = score_of(row, sample) > NOTABLE_GAIN * best_score ? 0 : settled + 1;
+        best_score = MAX(best_score, score_of(row, sample));
+    } while (kind == KAFKA && row->warm_up == WARM_UP_FULLY && settled < SETTLED_SAMPLES &&
+             now_s() < until_s);
+    return true;
 }
 
 static void run_row(struct run *run, const struct row *row)

@@ -46,7 +46,7 @@ double result_advantage(struct result *result, enum contender_kind kind, enum co
     }
     double ratio =
         percentile(&result->samples[kind], 0.5) / percentile(&result->samples[other], 0.5);
-    return unit == PER_SECOND || unit == BYTES_PER_SECOND ? ratio : 1 / ratio;
+    return unit_is_rate(unit) ? ratio : 1 / ratio;
 }
 
 static void add_verdict(struct buffer *out, struct result *result, struct target target)

@@ -8,6 +8,17 @@ enum { ROW_MAX_METRICS = 2, METRIC_MAX_TARGETS = 3 };
 
 enum unit { PER_SECOND, BYTES_PER_SECOND, SECONDS, BYTES_HELD, SECONDS_PER_GB, FACTOR };
 
+static inline bool unit_is_rate(enum unit unit)
+{
+    return unit == PER_SECOND || unit == BYTES_PER_SECOND;
+}
+
+enum warm_up {
+    WARM_UP_FULLY,
+    WARM_UP_ONCE, /* One sample is long enough. */
+    WARM_UP_NONE, /* Each sample starts a server of its own. */
+};
+
 /* klamm is to be `factor` times as good as the other. Against KLAMM, the factor is a plain bound.
  */
 struct target {
@@ -30,7 +41,7 @@ struct row {
     const char *name; /* For choosing rows on the command line. */
     struct sample (*measure)(const struct row *row, const struct contender *contender);
     unsigned contenders; /* A bit for each kind. */
-    bool is_cold;        /* It gets no warm-up. */
+    enum warm_up warm_up;
     struct metric metrics[ROW_MAX_METRICS];
 
     /* For the workloads that have use for them. */

@@ -20,13 +20,14 @@
 #define REAL_CLIENT(word, title, function)                                     \
     {                                                                          \
         word, function, ON(KLAMM) | ON(KAFKA),                                 \
+            .warm_up = WARM_UP_ONCE,                                           \
             .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}}},               \
                         {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}}}}, \
     }
 
 /* clang-format off */
 const struct row rows[] = {
-    {"start", measure_start, BROKERS | ON(MOCK), .is_cold = true,
+    {"start", measure_start, BROKERS | ON(MOCK), .warm_up = WARM_UP_NONE,
      .metrics = {{"Start to first record produced and fetched", SECONDS, {{KAFKA, 500}, {KFAKE, 2}}},
                  {"Resident memory, idle", BYTES_HELD, {{KAFKA, 75}, {KFAKE, 1}}}}},
 
@@ -70,7 +71,7 @@ const struct row rows[] = {
     {"topic-life", measure_topic_life, BROKERS,
      .metrics = {{"Create, produce, consume in a group, delete", SECONDS, {{KAFKA, 20}, {KFAKE, 1}}}}},
 
-    {"compaction", measure_compaction, ON(KLAMM) | ON(KAFKA),
+    {"compaction", measure_compaction, ON(KLAMM) | ON(KAFKA), .warm_up = WARM_UP_ONCE,
      .metrics = {{"Compaction of 1 GB with a million keys", SECONDS, {{KAFKA, 2}}},
                  {"Produce p99 meanwhile, over the quiet one", FACTOR, {{KLAMM, 3, .is_upper_bound = true}}}}},
 

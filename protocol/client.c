@@ -298,7 +298,12 @@ static int decode_response(struct outstanding due, struct bytes frame, struct ar
     }
     /* A broker refuses a version of ApiVersions in v0, which starts with the error like all. */
     if (due.api->key == API_API_VERSIONS && message_prefix(frame) == KAFKA_UNSUPPORTED_VERSION) {
-        due.version = 0;
+        struct api_versions_resp *refusal = response;
+        if (message_decode(&due.api->response, 0, frame, arena, refusal, error) < 0) {
+            /* librdkafka's mock cluster garbles the rest. */
+            *refusal = (struct api_versions_resp){.error = KAFKA_UNSUPPORTED_VERSION};
+        }
+        return 0;
     }
     return message_decode(&due.api->response, due.version, frame, arena, response, error);
 }
