@@ -64,7 +64,12 @@ static int read_option(struct invocation *invocation, const char *const *words, 
 {
     struct str attached = str_from(words[0]);
     struct str flag;
-    str_split(&attached, '=', &flag);
+    if (words[0][1] != '-' && isdigit((unsigned char)words[0][2])) {
+        flag = str_slice(attached, 0, 2); /* As in -n5. */
+        attached = str_from(words[0] + 2);
+    } else {
+        str_split(&attached, '=', &flag);
+    }
 
     const struct command_option *option;
     if (find_option(invocation->command, flag, &option, error) < 0) {
@@ -169,6 +174,12 @@ const char *option_value(const struct invocation *invocation, const char *name)
     return last;
 }
 
+struct str option_separator(const struct invocation *invocation, const char *name)
+{
+    struct str text = str_from(option_value(invocation, name));
+    return str_is(text, "\\t") ? STR("\t") : text;
+}
+
 int option_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
                    int64_t *value, struct error *error)
 {
@@ -194,6 +205,19 @@ int option_duration_ms(const struct invocation *invocation, const char *name, in
         return usage_error(error,
                            "--%s cannot be \"%s\": it must have a unit, as in 500ms, 10s, 5m, 2h "
                            "or 1d",
+                           name, text);
+    }
+    return 0;
+}
+
+int option_moment_ms(const struct invocation *invocation, const char *name, int64_t *value,
+                     struct error *error)
+{
+    const char *text = option_value(invocation, name);
+    if (text != NULL && !moment_parse(str_from(text), time_wall_ms(), value)) {
+        return usage_error(error,
+                           "--%s cannot be \"%s\": it must be a time such as 2024-05-01T12:00:00Z, "
+                           "milliseconds since 1970, or an age such as 15m",
                            name, text);
     }
     return 0;

@@ -87,6 +87,9 @@ static inline bool option_given(const struct invocation *invocation, const char 
 /* Each value in turn, then NULL. Start with a zero cursor. */
 const char *option_next(const struct invocation *invocation, const char *name, size_t *cursor);
 
+/* The last value given, or null. "\t" stands for a tab, which is hard to type. */
+struct str option_separator(const struct invocation *invocation, const char *name);
+
 /* These leave `*value` alone if the option is absent, and return 0 or COMMAND_MISUSED. */
 int option_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
                    int64_t *value, struct error *error);
@@ -94,6 +97,10 @@ int option_integer(const struct invocation *invocation, const char *name, int64_
 /* A number and a unit (ms, s, m, h or d), or several, as in 1m30s. */
 int option_duration_ms(const struct invocation *invocation, const char *name, int64_t *value,
                        struct error *error);
+
+/* A date, milliseconds since 1970, or a duration for that long ago. */
+int option_moment_ms(const struct invocation *invocation, const char *name, int64_t *value,
+                     struct error *error);
 
 /* Returns COMMAND_MISUSED if more than one of `names`, which ends in NULL, is given. */
 int options_exclude(const struct invocation *invocation, const char *const *names,

@@ -9,6 +9,8 @@
 /* clang-format off */
 #define COMMAND_TABLE(ROW) \
     ROW(serve) \
+    ROW(produce) \
+    ROW(consume) \
     ROW(broker_list) \
     ROW(broker_stop) \
     ROW(broker_start) \

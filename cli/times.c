@@ -159,3 +159,20 @@ bool moment_parse(struct str text, int64_t now_ms, int64_t *moment_ms)
     *moment_ms = MAX(now_ms - ago_ms, 0);
     return true;
 }
+
+static int64_t read_clock_ms(clockid_t clock)
+{
+    struct timespec now;
+    ASSERT(clock_gettime(clock, &now) == 0);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t time_monotonic_ms(void)
+{
+    return read_clock_ms(CLOCK_MONOTONIC);
+}
+
+int64_t time_wall_ms(void)
+{
+    return read_clock_ms(CLOCK_REALTIME);
+}
