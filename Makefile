@@ -28,7 +28,7 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 include protocol/generator/generator.mk
 
 SOURCES := $(filter-out protocol/generator/% cli/main.c, \
-	$(call sources_in,base protocol config storage broker web cli))
+	$(call sources_in,base protocol config storage broker schema web cli))
 ARCHIVE := $(BUILD)/libklamm.a
 
 .PHONY: all run deps clean help

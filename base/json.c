@@ -180,6 +180,12 @@ void json_put_double(struct json *json, const char *key, double number)
     put(json, text);
 }
 
+void json_put_raw(struct json *json, const char *key, struct str value)
+{
+    begin_value(json, key);
+    buffer_append(json->out, value.data, value.size);
+}
+
 void json_put_bool(struct json *json, const char *key, bool truth)
 {
     begin_value(json, key);

@@ -49,6 +49,9 @@ void json_put_int(struct json *json, const char *key, int64_t number);
 /* With enough digits to read back the same. Infinities and NaN are written as null. */
 void json_put_double(struct json *json, const char *key, double number);
 
+/* `value` is valid JSON already. */
+void json_put_raw(struct json *json, const char *key, struct str value);
+
 void json_put_bool(struct json *json, const char *key, bool truth);
 void json_put_null(struct json *json, const char *key);
 
