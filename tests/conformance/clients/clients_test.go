@@ -23,15 +23,17 @@ func TestClients(t *testing.T) {
 	t.Parallel()
 	broker := kit.Start(t, harness.Options{})
 	for name, c := range map[string]client{
-		"kcat":            kcat{},
-		"java":            console{},
-		"confluent-kafka": python("confluent", `{}`),
-		"kafka-python":    python("kafka_python", `{}`),
-		"aiokafka":        python("aio", `{}`),
-		"kafkajs":         kafkajs(),
-		"franz-go":        franzGo{},
-		"sarama":          saramaGroup{},
-		"kafka-go":        kafkaGo{},
+		"kcat":                              kcat{},
+		"java":                              console{},
+		"java-consumer-protocol":            console{"group.protocol=consumer"},
+		"confluent-kafka":                   python("confluent", `{}`),
+		"confluent-kafka-consumer-protocol": python("confluent", `{"group.protocol": "consumer"}`),
+		"kafka-python":                      python("kafka_python", `{}`),
+		"aiokafka":                          python("aio", `{}`),
+		"kafkajs":                           kafkajs(),
+		"franz-go":                          franzGo{},
+		"sarama":                            saramaGroup{},
+		"kafka-go":                          kafkaGo{},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -84,7 +84,10 @@ func TestDumpLog(t *testing.T) {
 	t.Run("offsets", func(t *testing.T) {
 		expectSound(t, dump(t, broker.DataDir()+"/__consumer_offsets-*/*.log", "--offsets-decoder"),
 			`"group":"classic-group","topic":"dumped","partition":0}.*"offset":7,`,
-			`"group":"classic-group"}.*"protocolType":"consumer".*"clientId":"classic-member"`)
+			`"group":"classic-group"}.*"protocolType":"consumer".*"clientId":"classic-member"`,
+			`"group":"consumer-group","topic":"dumped","partition":0}.*"offset":7,`,
+			`"groupId":"consumer-group".*"clientId":"consumer-member".*"subscribedTopicNames":\["dumped"\]`,
+			`"groupId":"consumer-group".*"assignedPartitions":\[{"topicId":"\S{22}","partitions":\[0\]`)
 	})
 	t.Run("transactions", func(t *testing.T) {
 		state := `"transactionalId":"dumped-transaction".*"transactionStatus":`
@@ -158,7 +161,8 @@ func writeEveryCodec(t *testing.T, broker *kit.Broker) {
 
 func writeGroups(t *testing.T, broker *kit.Broker) {
 	for protocol, options := range map[string][]kgo.Opt{
-		"classic": nil,
+		"classic":  nil,
+		"consumer": {kgo.ServerSideBalancer()},
 	} {
 		member := broker.Client(t, append(options, kgo.ConsumerGroup(protocol+"-group"),
 			kgo.ClientID(protocol+"-member"), kgo.ConsumeTopics(dumpedTopic), kgo.DisableAutoCommit())...)

@@ -19,6 +19,7 @@ func TestSlowTools(t *testing.T) {
 		"api-versions":    apiVersionsTool,
 		"log-dirs":        logDirsTool,
 		"delete-records":  deleteRecordsTool,
+		"groups":          groupsTool,
 	})
 }
 
