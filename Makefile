@@ -57,6 +57,7 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	$(call quiet,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
 include tests/tests.mk
+include tests/torture/torture.mk
 include web/web.mk
 -include tests/conformance/conformance.mk
 -include tests/conformance/clients/clients.mk

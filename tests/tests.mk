@@ -3,7 +3,7 @@
 
 SUPPORT := $(BUILD)/libsupport.a
 TEST_LIBRARIES = $(LIBRARIES) $(shell $(PKG_CONFIG) --libs criterion rdkafka)
-TEST_FOLDERS := $(patsubst %/,%,$(wildcard tests/unit/*/ tests/integration/))
+TEST_FOLDERS := $(patsubst %/,%,$(wildcard tests/unit/*/ tests/integration/ tests/torture/))
 TEST_SUITES := $(notdir $(TEST_FOLDERS))
 
 $(SUPPORT): $(call objects_of,$(call sources_in,tests/support))

@@ -79,7 +79,7 @@ void live_broker_free(struct live_broker *broker)
     free(broker);
 }
 
-void live_broker_start(struct live_broker *broker)
+void live_broker_launch(struct live_broker *broker)
 {
     const struct live_broker_options *options = &broker->options;
     const char *http = options->http ? scratch_format("127.0.0.1:%d", broker->http_port) : "off";
@@ -101,6 +101,11 @@ void live_broker_start(struct live_broker *broker)
     broker->process = process_start(
         (struct command){.arguments = arguments.items, .environment = options->environment});
     VEC_FINI(&arguments);
+}
+
+void live_broker_start(struct live_broker *broker)
+{
+    live_broker_launch(broker);
     AWAIT(access(broker->ready_path, F_OK) == 0 || process_has_ended(&broker->process),
           "the broker is not serving");
     cr_assert_not(broker->process.has_ended, "the broker ended with status %d while starting",

@@ -49,6 +49,8 @@ void live_broker_kill(struct live_broker *broker);
 
 /* Starts a stopped or killed broker again, and returns once it serves. */
 void live_broker_start(struct live_broker *broker);
+/* The same without waiting. */
+void live_broker_launch(struct live_broker *broker);
 
 /* What the latest run has logged so far. */
 const char *live_broker_log(const struct live_broker *broker);
