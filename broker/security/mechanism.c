@@ -1,0 +1,82 @@
+/* broker/security/mechanism.c: what the mechanisms share, and PLAIN (RFC 4616). */
+#include "broker/security/mechanism.h"
+
+#define FAILED "Authentication failed: "
+
+enum attempt_result attempt_step(struct attempt *attempt, struct str message)
+{
+    attempt->reply.size = 0;
+    enum attempt_result result = attempt->mechanism == SASL_PLAIN ? plain_step(attempt, message)
+                                 : attempt->mechanism == SASL_OAUTHBEARER
+                                     ? oauthbearer_step(attempt, message)
+                                     : scram_step(attempt, message);
+    attempt->step++;
+    return result;
+}
+
+void attempt_fini(struct attempt *attempt)
+{
+    buffer_fini(&attempt->reply);
+    buffer_fini(&attempt->user);
+    buffer_fini(&attempt->exchange);
+    buffer_fini(&attempt->expected);
+}
+
+enum attempt_result attempt_fail(struct attempt *attempt, const char *cause, const char *message)
+{
+    attempt->cause = cause;
+    attempt->message = message;
+    attempt->reply.size = 0;
+    return ATTEMPT_FAILS;
+}
+
+bool take_gs2_header(struct str *rest, struct str *identity)
+{
+    struct str piece;
+
+    *identity = STR_NULL;
+    if (!str_split(rest, ',', &piece) || !str_is(piece, "n")) {
+        return false;
+    }
+    return (scram_take_attribute(rest, 'a', identity) ||
+            (str_split(rest, ',', &piece) && piece.size == 0)) &&
+           rest->data != NULL;
+}
+
+enum attempt_result attempt_check_identity(struct attempt *attempt, struct str identity,
+                                           enum attempt_result result)
+{
+    struct buffer name = {0};
+    bool is_own = identity.size == 0 || str_equal(identity, buffer_str(&attempt->user)) ||
+                  (attempt->mechanism != SASL_PLAIN && scram_unescape_name(identity, &name) &&
+                   str_equal(buffer_str(&name), buffer_str(&attempt->user)));
+    buffer_fini(&name);
+    return is_own ? result
+                  : attempt_fail(attempt, "it wants to act as another user",
+                                 FAILED "Client requested an authorization id that is different "
+                                        "from username");
+}
+
+enum attempt_result plain_step(struct attempt *attempt, struct str message)
+{
+    struct str identity;
+    struct str name;
+    struct str password;
+
+    if (!str_split(&message, '\0', &identity) || !str_split(&message, '\0', &name) ||
+        !str_split(&message, '\0', &password) || message.data != NULL) {
+        return attempt_fail(attempt, "its message does not have three parts",
+                            "Invalid SASL/PLAIN response: expected 3 tokens");
+    }
+    buffer_append(&attempt->user, name.data, name.size);
+    if (name.size == 0 || password.size == 0) {
+        return attempt_fail(attempt, "the name or the password is empty",
+                            name.size == 0 ? FAILED "username not specified"
+                                           : FAILED "password not specified");
+    }
+    if (!security_check_password(attempt->broker, attempt->listener, name, password)) {
+        return attempt_fail(attempt, "the user is unknown or the password is wrong",
+                            FAILED "Invalid username or password");
+    }
+    return attempt_check_identity(attempt, identity, ATTEMPT_SUCCEEDS);
+}

@@ -1,0 +1,70 @@
+/* broker/security/security.h: the part of security that comes from the settings: what each
+ * listener demands, the users that exist from the start, and the super users.
+ *
+ * A broker that uses none of it never loads OpenSSL. */
+#ifndef BROKER_SECURITY_SECURITY_H
+#define BROKER_SECURITY_SECURITY_H
+
+#include "base/map.h"
+#include "broker/broker.h"
+#include "protocol/messages/security_records.h"
+#include "protocol/security/sasl.h"
+#include "protocol/security/tls.h"
+
+#define ANONYMOUS_PRINCIPAL "User:ANONYMOUS"
+
+/* What is asked of an unsigned OAUTHBEARER token. */
+struct token_rules {
+    struct str principal_claim;
+    struct str scope_claim;
+    struct str required_scope; /* Words with spaces between them. */
+    int64_t clock_skew_ms;
+};
+
+struct listener_security {
+    struct tls_context *tls; /* NULL without TLS. */
+    struct subject_rules *subject_rules;
+
+    enum sasl_mechanism mechanisms[SASL_MECHANISM_COUNT];
+    int32_t mechanism_count; /* 0 without SASL. */
+    int64_t max_session_ms[SASL_MECHANISM_COUNT]; /* 0 for no limit. */
+    struct map plain_users; /* From JAAS: a name's `struct digest`, by security_fingerprint. */
+    struct token_rules token_rules;
+};
+
+/* A credential of a user who exists from the start. */
+struct seed {
+    struct credential_key key;
+    struct credential_value value;
+};
+
+struct security {
+    struct listener_security listeners[CONFIG_MAX_LISTENERS];
+    struct secure_files *secure; /* NULL without --secure. */
+    struct tls_context *https;   /* Likewise. */
+    VEC(struct seed) seeds;
+    VEC(struct str) super_users;
+    uint8_t key[32]; /* Of this run. */
+    struct arena arena;
+};
+
+/* Reads the settings and the files that they name, once the store is open, and sets
+ * `broker->security`, also on failure. Then calls security_seed. */
+int security_open(struct broker *broker, struct error *error);
+
+/* Accepts NULL. */
+void security_free(struct security *security);
+
+/* Stores the users of klamm.users and --secure, whose passwords replace any that they had. */
+int security_seed(struct broker *broker, struct error *error);
+
+bool security_is_super_user(const struct security *security, struct str principal);
+
+/* A quick hash under this run's key. It needs a listener that asks for credentials, like the next. */
+struct digest security_fingerprint(const struct security *security, struct str secret);
+
+/* Against the JAAS users of `listener`, or with NULL of all, and then against the stored users. */
+bool security_check_password(const struct broker *broker, const struct listener_security *listener,
+                             struct str name, struct str password);
+
+#endif
