@@ -10,10 +10,11 @@ PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8 jansson
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wundef -Wwrite-strings -Wno-missing-field-initializers
-INCLUDES = -D_GNU_SOURCE -I. -I$(BUILD)/generated $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+# OpenSSL is not linked, but loaded when it is first needed: see protocol/security/openssl.h.
+INCLUDES = -D_GNU_SOURCE -I. -I$(BUILD)/generated $(shell $(PKG_CONFIG) --cflags $(PACKAGES) libssl)
 COMPILE = $(CC) -std=c11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(SANITIZE) $(CFLAGS)
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS)
-LIBRARIES = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpthread -lm
+LIBRARIES = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpthread -ldl -lm
 
 # `make V=1` prints whole commands.
 quiet = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$@';)

@@ -1,10 +1,12 @@
 /* broker/broker.c: opens and closes a broker. */
 #include "broker/fetch/session.h"
+#include "broker/security/security.h"
 #include "broker/store.h"
 
 static void broker_free(struct broker *broker)
 {
     fetch_sessions_free(broker->fetch_sessions);
+    security_free(broker->security);
     nodes_fini(&broker->nodes);
     codecs_fini(&broker->codecs);
     free(broker);
@@ -19,6 +21,10 @@ int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *co
     broker->fetch_sessions = fetch_sessions_new(broker);
 
     int rc = store_open(broker, error);
+    if (rc == 0 && (rc = security_open(broker, error)) < 0) {
+        struct error ignored;
+        (void)store_close(broker, &ignored);
+    }
     if (rc < 0) {
         broker_free(broker);
     }

@@ -18,6 +18,7 @@ struct broker {
     struct codecs codecs; /* For the loop thread. */
     struct nodes nodes;
     struct store *store;
+    struct security *security;
     struct fetch_sessions *fetch_sessions;
 };
 

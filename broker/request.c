@@ -22,6 +22,11 @@ struct sync_wait {
     enum kafka_error *error;
 };
 
+struct delay {
+    struct timer timer;
+    struct request *request;
+};
+
 struct request *request_new(struct broker *broker, const struct origin *origin)
 {
     struct request_block *block = xmalloc(sizeof *block);
@@ -64,6 +69,29 @@ void request_release(struct request *request)
     if (--request->holds == 0) {
         request->on_complete(request);
     }
+}
+
+static void end_delay(struct request *request)
+{
+    timer_stop(&((struct delay *)request->waiter)->timer);
+    request->on_abandon = NULL;
+    request_release(request);
+}
+
+static void on_delay_over(struct timer *timer)
+{
+    end_delay(CONTAINER_OF(timer, struct delay, timer)->request);
+}
+
+void request_delay(struct request *request, int64_t delay_ms)
+{
+    struct delay *delay = ARENA_NEW(request->arena, struct delay);
+    delay->request = request;
+    request->waiter = delay;
+    request->on_abandon = end_delay;
+    request_hold(request);
+    timer_init(&delay->timer, request->broker->runtime->scheduler, on_delay_over);
+    timer_start(&delay->timer, delay_ms);
 }
 
 void request_fail(struct request *request, enum kafka_error error)

@@ -21,7 +21,8 @@ struct origin {
     struct str principal;   /* "User:ANONYMOUS" without authentication. */
     struct str client_host; /* As Kafka shows it: "/127.0.0.1". */
     struct str local_host;  /* The address that the connection arrived on. */
-    bool is_internal;       /* The broker itself: exempt from a profile's rules. */
+    bool is_internal;       /* The broker itself: exempt from a profile's rules, and ACLs. */
+    bool is_operator;       /* Whoever started the broker: exempt from ACLs only. */
 };
 
 enum request_outcome {
@@ -38,6 +39,7 @@ struct request {
     int16_t version;
     int32_t correlation_id;
     struct str client_id; /* Empty if the client sent none. */
+    size_t size_bytes;    /* Of its frame, if it came in one. */
 
     const void *req;          /* The API's request struct. */
     enum kafka_error refusal; /* If the sender sets one, it is reported and no handler runs. */
@@ -75,6 +77,9 @@ void request_abandon(struct request *request);
  * may be gone. Whoever holds a request must release it when the store closes. */
 void request_hold(struct request *request);
 void request_release(struct request *request);
+
+/* Holds the request for a while, or until it is abandoned. */
+void request_delay(struct request *request, int64_t delay_ms);
 
 /* Replaces the response with one that reports `error` for everything that was asked. */
 void request_fail(struct request *request, enum kafka_error error);

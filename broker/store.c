@@ -3,17 +3,23 @@
 
 #include "broker/fetch/fetch.h"
 #include "broker/group/groups.h"
+#include "broker/security/access.h"
+#include "broker/security/security.h"
 #include "broker/txn/transactions.h"
 
 int store_open(struct broker *broker, struct error *error)
 {
     struct store *store = NEW(struct store);
+    store->access = NEW(struct access);
     broker->store = store;
 
     int rc = storage_open(broker->fs, broker->runtime, broker->config,
                           broker->config->data_dir.data, &store->storage, error);
     if (rc == 0) {
         rc = cluster_open(broker, store->storage, &store->cluster, error);
+    }
+    if (rc == 0 && broker->security != NULL) {
+        rc = security_seed(broker, error); /* A reset must not lock everyone out. */
     }
     if (rc < 0) {
         struct error ignored;
@@ -41,6 +47,7 @@ int store_close(struct broker *broker, struct error *error)
     if (store->cluster != NULL) {
         cluster_free(store->cluster);
     }
+    access_free(store->access);
     free(store);
     broker->store = NULL;
     return rc;

@@ -6,6 +6,7 @@
 
 struct store {
     struct storage *storage;
+    struct access *access;
     struct cluster *cluster;
     struct groups *groups;
     struct transactions *transactions;

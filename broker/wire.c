@@ -53,6 +53,7 @@ static int decode_message(struct request *request, struct bytes rest, struct err
 struct request *wire_decode(struct broker *broker, const struct origin *origin, struct bytes frame,
                             struct error *error)
 {
+    size_t size_bytes = frame.size;
     struct request_header header;
     if (request_header_decode(&frame, &header, error) < 0) {
         return NULL;
@@ -66,6 +67,7 @@ struct request *wire_decode(struct broker *broker, const struct origin *origin, 
     struct request *request = request_new(broker, origin);
     request->api = api;
     request->version = header.version;
+    request->size_bytes = size_bytes;
     request->correlation_id = header.correlation_id;
     if (header.client_id.size > 0) {
         request->client_id = arena_copy_str(request->arena, header.client_id);

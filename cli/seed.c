@@ -14,6 +14,7 @@ static struct request *ask(struct broker *broker, int16_t key, const void *req)
         .principal = STR("User:ANONYMOUS"),
         .client_host = STR("/127.0.0.1"),
         .local_host = STR("127.0.0.1"),
+        .is_operator = true,
     };
     return dispatch_now(broker, &origin, key, api_find(key)->max_version, req);
 }

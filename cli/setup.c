@@ -9,6 +9,7 @@
 #include "config/profile.h"
 #include "config/properties.h"
 #include "config/review.h"
+#include "config/security.h"
 
 const struct command_option setup_options[] = {
     {"data-dir", "DIR", "Where the data is kept; created if missing. Default: ./klamm-data."},
@@ -22,6 +23,10 @@ const struct command_option setup_options[] = {
     {"profile", "NAME",
      "A set of defaults and rules: dev (the default), kafka, or a hosted service's."},
     {"brokers", "N", "Show clients N brokers, on consecutive ports, over one copy of the data."},
+    {"user", "NAME:PASSWORD", "Create this user, and make clients log in with SASL.",
+     .repeats = true},
+    {"secure", NULL,
+     "Serve SASL_SSL and HTTPS. The CA and ready client settings are in DIR/secure."},
     {0},
 };
 
@@ -29,8 +34,9 @@ static const struct {
     const char *option;
     const char *key;
 } shorthands[] = {
-    {"data-dir", "log.dirs"}, {"listen", "listeners"},      {"advertise", "klamm.advertise"},
-    {"http", "klamm.http"},   {"profile", "klamm.profile"}, {"brokers", "klamm.brokers"},
+    {"data-dir", "log.dirs"},   {"listen", "listeners"},      {"advertise", "klamm.advertise"},
+    {"http", "klamm.http"},     {"profile", "klamm.profile"}, {"brokers", "klamm.brokers"},
+    {"secure", "klamm.secure"}, {"user", "klamm.users"},
 };
 
 /* NULL for a flag that stands for no one key. */
@@ -71,6 +77,9 @@ static int read_flag(const struct argument *argument, struct arena *arena, struc
                    : error_set(error, -EINVAL, "\"%s\" is not KEY=VALUE", value.data);
     }
 
+    if (argument->option->value == NULL) {
+        value = STR("true");
+    }
     int64_t number;
     bool is_listen = strcmp(name, "listen") == 0;
     if ((is_listen || strcmp(name, "http") == 0) && str_to_int64(value, &number)) {
@@ -88,6 +97,24 @@ static int read_flag(const struct argument *argument, struct arena *arena, struc
     return 0;
 }
 
+/* Each --user adds to those before it, wherever they came from. */
+static int add_user(const struct settings *settings, struct arena *arena, struct setting *setting,
+                    struct error *error)
+{
+    struct str password = setting->value;
+    struct str name;
+    if (!str_split(&password, ':', &name) || name.size == 0 || password.size == 0) {
+        return error_set(error, -EINVAL, "a user must be NAME:PASSWORD, with neither empty");
+    }
+    const struct setting *earlier = settings_find(settings, setting->key);
+    struct buffer list = {0};
+    buffer_format(&list, "%s", earlier != NULL ? earlier->value.data : "");
+    user_list_append(&list, setting->value);
+    setting->value = arena_copy_str(arena, buffer_str(&list));
+    buffer_fini(&list);
+    return 0;
+}
+
 static int read_flags(const struct invocation *invocation, struct settings *settings,
                       struct error *error)
 {
@@ -101,7 +128,8 @@ static int read_flags(const struct invocation *invocation, struct settings *sett
         }
         struct setting setting = {.source = SETTING_FLAG,
                                   .origin = arena_format(&arena, "--%s", name)};
-        if (read_flag(argument, &arena, &setting, error) < 0 || check_flag(&setting, error) < 0) {
+        if (read_flag(argument, &arena, &setting, error) < 0 || check_flag(&setting, error) < 0 ||
+            (strcmp(name, "user") == 0 && add_user(settings, &arena, &setting, error) < 0)) {
             rc = setting_blame(&setting, error);
         } else {
             rc = settings_add_checked(settings, setting, error);

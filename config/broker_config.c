@@ -5,6 +5,7 @@
 #include "config/layers.h"
 #include "config/listeners.h"
 #include "config/profile.h"
+#include "config/security.h"
 #include "config/tables.h"
 
 #define MIN_INSYNC_REPLICAS "min.insync.replicas"
@@ -63,7 +64,8 @@ static bool pins_min_insync(const struct broker_config *config)
 
 static void resolve_members(struct broker_config *config)
 {
-    const struct key_table *const tables[] = {&broker_keys, &coordinator_keys, &klamm_keys};
+    const struct key_table *const tables[] = {&broker_keys, &coordinator_keys, &security_keys,
+                                              &klamm_keys};
     for (size_t t = 0; t < COUNT_OF(tables); t++) {
         for (size_t i = 0; i < tables[t]->count; i++) {
             const struct key *key = &tables[t]->keys[i];
@@ -152,7 +154,8 @@ static int resolve_texts(struct broker_config *config, struct error *error)
     config->cluster_id =
         copy_text(config, layers_resolve_named(config, "klamm.cluster.id").value.text);
     resolve_racks(config);
-    return listeners_resolve(config, error);
+    int rc = listeners_resolve(config, error);
+    return rc < 0 ? rc : security_resolve(config, error);
 }
 
 static int resolve(struct broker_config *config, struct error *error)

@@ -15,7 +15,7 @@ enum { CONFIG_MAX_BROKERS = 64, CONFIG_MAX_LISTENERS = 16, CONFIG_MAX_PARTITIONS
 
 struct profile;
 
-/* A plaintext listener. Controller listeners are left out. Texts are terminated, and an IPv6
+/* A listener. Controller listeners are left out. Texts are terminated, and an IPv6
  * address has no brackets. Simulated broker i adds i to each port that is not 0. */
 struct listener_config {
     struct str name;            /* In upper case. */
@@ -23,6 +23,10 @@ struct listener_config {
     int32_t port;               /* 0: any free one. */
     struct str advertised_host; /* Null: the address that the connection arrived on. */
     int32_t advertised_port;    /* 0: the port that was bound. */
+    bool has_tls;
+    bool has_sasl;
+    bool asks_certificate;
+    bool needs_certificate;
 };
 
 struct http_config {
@@ -69,6 +73,15 @@ struct broker_config {
     int32_t max_connections;
     int32_t max_connections_per_ip;
     int64_t connections_max_idle_ms; /* Negative: never closed. */
+
+    /* Security. config/security.h reads what differs by listener. */
+    bool secure;
+    int32_t sasl_server_max_receive_size;
+    int32_t connection_failed_authentication_delay_ms;
+    bool has_authorizer; /* authorizer.class.name is set. */
+    bool allow_everyone_if_no_acl_found;
+    int32_t quota_window_num;
+    int32_t quota_window_size_seconds;
 
     /* Requests. */
     int32_t fetch_max_bytes;

@@ -77,21 +77,14 @@ static const struct key keys[] = {
         .name = "listener.security.protocol.map",
         .type = KEY_STRING,
         .fallback = "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-        .help = "The protocol of each listener, as NAME:PROTOCOL. Only PLAINTEXT can be served.",
+        .help = "The protocol of each listener, as NAME:PROTOCOL: PLAINTEXT, SSL, "
+                "SASL_PLAINTEXT or SASL_SSL.",
     },
     {
         .name = "controller.listener.names",
         .type = KEY_LIST,
         .fallback = "CONTROLLER",
         .help = "Listeners that are not opened, because klamm needs no controller.",
-    },
-    {
-        .name = "authorizer.class.name",
-        .type = KEY_STRING,
-        .check = is_empty,
-        .allowed = "empty, because klamm has no ACLs and would let every client do everything",
-        .fallback = "",
-        .help = "Would turn on ACLs.",
     },
     {
         .name = "socket.request.max.bytes",

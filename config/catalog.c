@@ -7,7 +7,7 @@
 enum { QUOTED_MAX_BYTES = 120 };
 
 static const struct key_table *const broker_tables[] = {&broker_keys, &coordinator_keys,
-                                                        &klamm_keys};
+                                                        &security_keys, &klamm_keys};
 
 /* The broker key that gives a topic key its default is that key under another name. */
 static bool broker_key_behind(const struct key *topic_key, struct key *key)

@@ -109,22 +109,27 @@ static struct str mapped_protocol(struct str map, struct str name)
     return STR_NULL;
 }
 
-static int check_protocol(struct str map, struct str name, struct error *error)
+/* A listener that the map leaves out may be named after its protocol. */
+static int read_protocol(struct str map, struct listener_config *listener, struct error *error)
 {
-    struct str protocol = mapped_protocol(map, name);
-    if (protocol.data == NULL && !str_is(name, "PLAINTEXT")) {
+    struct str mapped = mapped_protocol(map, listener->name);
+    struct str protocol = mapped.data != NULL ? mapped : listener->name;
+    bool has_both = str_is_folded(protocol, "SASL_SSL");
+
+    listener->has_tls = has_both || str_is_folded(protocol, "SSL");
+    listener->has_sasl = has_both || str_is_folded(protocol, "SASL_PLAINTEXT");
+    if (listener->has_tls || listener->has_sasl || str_is_folded(protocol, "PLAINTEXT")) {
+        return 0;
+    }
+    if (mapped.data == NULL) {
         return error_set(error, -EINVAL,
                          "listener %s has no protocol: add %s:PLAINTEXT to "
                          "listener.security.protocol.map",
-                         name.data, name.data);
+                         listener->name.data, listener->name.data);
     }
-    if (protocol.data != NULL && !str_is_folded(protocol, "PLAINTEXT")) {
-        return error_set(error, -EINVAL,
-                         "listener %s asks for %.*s, and klamm serves only PLAINTEXT: remove it "
-                         "from listeners",
-                         name.data, STR_ARG(protocol));
-    }
-    return 0;
+    return error_set(error, -EINVAL,
+                     "listener %s asks for %.*s: choose PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL",
+                     listener->name.data, STR_ARG(protocol));
 }
 
 static struct listener_config *find_listener(struct broker_config *config, struct str name)
@@ -171,15 +176,16 @@ static int add_listener(struct broker_config *config, const struct endpoint *end
         return error_set(error, -EINVAL, "listeners names %s twice", endpoint->name.data);
     }
     struct str map = layers_resolve_named(config, "listener.security.protocol.map").value.text;
-    if (check_protocol(map, endpoint->name, error) < 0 ||
-        check_ports(config, endpoint, error) < 0 || check_overlap(config, endpoint, error) < 0) {
-        return -EINVAL;
-    }
-    config->listeners[config->listener_count++] = (struct listener_config){
+    struct listener_config listener = {
         .name = endpoint->name,
         .host = endpoint->host,
         .port = endpoint->port,
     };
+    if (read_protocol(map, &listener, error) < 0 || check_ports(config, endpoint, error) < 0 ||
+        check_overlap(config, endpoint, error) < 0) {
+        return -EINVAL;
+    }
+    config->listeners[config->listener_count++] = listener;
     return 0;
 }
 

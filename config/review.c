@@ -2,6 +2,7 @@
 #include "config/review.h"
 
 #include "config/layers.h"
+#include "config/security.h"
 
 static void warn_of_spare_directories(const struct broker_config *config, struct logger *logger)
 {
@@ -20,6 +21,9 @@ void config_review(const struct broker_config *config, const struct settings *gi
         const struct setting *setting = &given->items[i];
         struct key key;
         struct error error;
+        if (security_reads(config, setting->key)) {
+            continue;
+        }
         if (catalog_ignores(config, setting->key)) {
             buffer_format(&ignored, "%s%s", ignored.size > 0 ? ", " : "", setting->key.data);
         } else if (catalog_require(config, SCOPE_BROKER, setting->key, &key, &error) < 0) {

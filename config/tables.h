@@ -5,6 +5,7 @@
 #include "config/key.h"
 
 #define RACK_AWARE_SELECTOR "org.apache.kafka.common.replica.RackAwareReplicaSelector"
+#define STANDARD_AUTHORIZER "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 
 struct key_table {
     const struct key *keys;
@@ -18,6 +19,7 @@ extern const struct key_table group_keys;
  * catalog makes these from the topic key's row. */
 extern const struct key_table broker_keys;
 extern const struct key_table coordinator_keys;
+extern const struct key_table security_keys;
 extern const struct key_table klamm_keys;
 
 /* A key of Apache Kafka 4.4 that means nothing here. It is still described. */

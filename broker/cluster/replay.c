@@ -1,5 +1,7 @@
 /* broker/cluster/replay.c: builds the cluster from its metadata log at the start. */
 #include "broker/cluster/internal.h"
+#include "broker/security/access.h"
+#include "broker/store.h"
 #include "protocol/codec.h"
 
 struct stored_topic {
@@ -73,8 +75,8 @@ static int take_entry(struct replay *replay, const struct metadata_entry *entry,
         }
         return rc;
     default:
-        return error_set(error, -ENOTSUP, "it has a record of type %d; upgrade klamm",
-                         message_prefix(entry->key));
+        return access_replay(replay->cluster->broker->store->access, entry, &replay->snapshot.arena,
+                             error);
     }
 }
 

@@ -4,10 +4,10 @@
  * other request waits until those before it are complete, and holds back those after it. */
 #include "broker/net/connection.h"
 
-#include <unistd.h>
-
 #include "broker/cluster/append.h"
-#include "broker/store.h"
+#include "broker/security/login.h"
+#include "broker/security/security.h"
+#include "broker/security/throttle.h"
 #include "broker/wire.h"
 
 enum {
@@ -21,7 +21,7 @@ enum {
 struct connection {
     struct network *network;
     struct list link;
-    int socket;
+    struct transport transport;
     uv_poll_t poll;
     int polled_events;
 
@@ -30,6 +30,7 @@ struct connection {
     struct address_text peer_host;
     char client_host[1 + sizeof(struct address_text)];
     uint16_t peer_port;
+    struct login *login; /* NULL where everyone is anonymous. */
 
     struct input input;
     struct output output;
@@ -45,6 +46,7 @@ struct connection {
     bool is_refused; /* No more of its frames are served; it closes once it has its replies. */
 
     struct timer resume;
+    struct timer pause; /* While it runs, the client is over its quota and is not served. */
     struct timer idle;
     int64_t active_ms;
 };
@@ -80,13 +82,15 @@ static void close_connection(struct connection *connection)
         }
     }
     timer_stop(&connection->resume);
+    timer_stop(&connection->pause);
     timer_stop(&connection->idle);
+    login_free(connection->login);
     input_fini(&connection->input, &network->inputs);
     output_fini(&connection->output, &network->outputs);
     list_remove(&connection->link);
     network_forget_peer(network, str_from(connection->peer_host.text));
     uv_close((uv_handle_t *)&connection->poll, free_connection);
-    (void)close(connection->socket);
+    transport_close(&connection->transport);
 }
 
 void connections_close(struct network *network, const struct node *node)
@@ -138,13 +142,15 @@ static const char *guess_protocol(struct frame frame)
 /* False unless a whole frame has arrived. */
 static bool peek_frame(struct connection *connection, struct frame *frame)
 {
-    int32_t limit = connection->network->broker->config->socket_request_max_bytes;
     if (connection->is_refused || !input_peek(&connection->input, frame)) {
         return false;
     }
+    int32_t usual = connection->network->broker->config->socket_request_max_bytes;
+    int32_t limit = connection->login != NULL ? login_max_frame_bytes(connection->login) : usual;
     if (UNLIKELY(frame->size < 0 || frame->size > limit)) {
-        refuse(connection, "it announced a frame of %d bytes, and socket.request.max.bytes is %d%s",
-               frame->size, limit, guess_protocol(*frame));
+        refuse(connection, "it announced a frame of %d bytes, and %s is %d%s", frame->size,
+               limit == usual ? "socket.request.max.bytes" : "sasl.server.max.receive.size", limit,
+               guess_protocol(*frame));
         return false;
     }
     return input_holds(&connection->input, *frame);
@@ -153,13 +159,55 @@ static bool peek_frame(struct connection *connection, struct frame *frame)
 static bool may_dispatch(const struct connection *connection, struct bytes frame)
 {
     return connection->output.size < MAX_QUEUED_BYTES &&
+           (!timer_is_running(&connection->pause) || connection->peer_has_left) &&
            (connection->request_count == 0 ||
             (connection->is_producing && connection->request_count < MAX_OVERLAPPING &&
              wire_is_produce(frame)));
 }
 
+/* Returns whether the frame is a request, and then the origin has the client's principal. */
+static bool screen_frame(struct connection *connection, struct bytes frame)
+{
+    struct login *login = connection->login;
+    struct bytes reply;
+    struct error error;
+
+    if (login_expects_bare_message(login)) {
+        if (login_take_bare_message(login, frame, &reply, &error) == LOGIN_REPLIES) {
+            output_add_bare(&connection->output, reply);
+            return false;
+        }
+    } else if (login_take_certificate(login, connection->transport.tls, &error)) {
+        connection->origin.principal = login_principal(login);
+        return true;
+    }
+    refuse(connection, "%s", error.message);
+    return false;
+}
+
+/* Returns whether the request is for its handler. Otherwise it has been dealt with. */
+static bool screen_request(struct connection *connection, struct request *request)
+{
+    const struct broker_config *config = connection->network->broker->config;
+    struct error error;
+
+    enum login_result result = login_screen(connection->login, request, &error);
+    if (result == LOGIN_FAILS) {
+        request_delay(request, config->connection_failed_authentication_delay_ms);
+    } else if (result == LOGIN_CLOSES) {
+        request->outcome = REQUEST_IS_SILENT;
+    }
+    if (result == LOGIN_FAILS || result == LOGIN_CLOSES) {
+        refuse(connection, "%s", error.message);
+    }
+    return result == LOGIN_PASSES;
+}
+
 static void dispatch_frame(struct connection *connection, struct bytes frame)
 {
+    if (connection->login != NULL && !screen_frame(connection, frame)) {
+        return;
+    }
     struct error error;
     struct request *request =
         wire_decode(connection->network->broker, &connection->origin, frame, &error);
@@ -172,7 +220,9 @@ static void dispatch_frame(struct connection *connection, struct bytes frame)
     list_append(&connection->requests, &request->link);
     connection->request_count++;
     connection->is_producing = wire_is_produce(frame);
-    dispatch(request);
+    if (connection->login == NULL || screen_request(connection, request)) {
+        dispatch(request);
+    }
 }
 
 /* Returns how many it has taken. */
@@ -193,6 +243,14 @@ static size_t dispatch_frames(struct connection *connection)
     return count;
 }
 
+static void enforce_quota(struct connection *connection, struct request *request)
+{
+    int32_t pause_ms = throttle_charge(request);
+    if (pause_ms > 0) {
+        timer_start(&connection->pause, pause_ms);
+    }
+}
+
 /* Returns how many requests it has finished. */
 static size_t queue_replies(struct connection *connection)
 {
@@ -204,6 +262,9 @@ static size_t queue_replies(struct connection *connection)
         }
         if (!request_is_complete(request)) {
             break;
+        }
+        if (UNLIKELY(throttle_is_needed(request->broker))) {
+            enforce_quota(connection, request);
         }
         if (request->outcome == REQUEST_HANGS_UP && !connection->is_refused) {
             refuse(connection, "%.*s", STR_ARG(request->hang_up_reason));
@@ -221,7 +282,11 @@ static size_t queue_replies(struct connection *connection)
 
 static void receive(struct connection *connection)
 {
-    ssize_t got = input_read(&connection->input, &connection->network->inputs, connection->socket);
+    ssize_t got =
+        input_read(&connection->input, &connection->network->inputs, &connection->transport);
+    if (got == -EPROTO && connection->transport.tls != NULL) {
+        refuse(connection, "TLS has failed: %s", tls_problem(connection->transport.tls));
+    }
     if (got == 0 || (got < 0 && got != -EAGAIN && got != -EINTR)) {
         connection->peer_has_left = true;
         connection->input_has_ended = true;
@@ -235,7 +300,7 @@ static void send_replies(struct connection *connection)
     struct output_pool *pool = &connection->network->outputs;
     struct error error;
 
-    int rc = output_send(&connection->output, pool, connection->socket, &error);
+    int rc = output_send(&connection->output, pool, &connection->transport, &error);
     if (rc < 0) {
         if (rc != -EPIPE) {
             refuse(connection, "a reply cannot be read from the log: %s", error.message);
@@ -243,6 +308,11 @@ static void send_replies(struct connection *connection)
         connection->cannot_send = true;
         output_fini(&connection->output, pool);
     }
+}
+
+static bool has_output(const struct connection *connection)
+{
+    return connection->output.size > 0 || transport_has_output(&connection->transport);
 }
 
 static void on_poll(uv_poll_t *poll, int status, int events);
@@ -261,8 +331,7 @@ static void plan_next_turn(struct connection *connection)
     bool has_frame = peek_frame(connection, &frame);
     bool wants_input = !has_frame && !connection->is_refused && !connection->input_has_ended;
 
-    if (!has_frame && !wants_input && connection->request_count == 0 &&
-        connection->output.size == 0) {
+    if (!has_frame && !wants_input && connection->request_count == 0 && !has_output(connection)) {
         if (!connection->is_refused && input_size(&connection->input) > 0) {
             refuse(connection, "it ended in the middle of a frame");
         }
@@ -270,11 +339,12 @@ static void plan_next_turn(struct connection *connection)
         return;
     }
     if (has_frame ? may_dispatch(connection, (struct bytes){frame.data, (size_t)frame.size})
-                  : wants_input && connection->peer_has_left) {
+                  : wants_input && (connection->peer_has_left ||
+                                    transport_has_input(&connection->transport))) {
         timer_start(&connection->resume, 0);
     }
 
-    int events = connection->output.size > 0 ? UV_WRITABLE : 0;
+    int events = has_output(connection) ? UV_WRITABLE : 0;
     if (!connection->peer_has_left) {
         events |= UV_DISCONNECT | (wants_input ? UV_READABLE : 0);
     }
@@ -288,7 +358,8 @@ static void work(struct connection *connection)
 
     connection->is_working = true;
     connection->active_ms = now_ms(connection);
-    if (connection->is_readable && !connection->input_has_ended && !connection->is_refused &&
+    if ((connection->is_readable || transport_has_input(&connection->transport)) &&
+        !connection->input_has_ended && !connection->is_refused &&
         !peek_frame(connection, &frame)) {
         receive(connection);
     }
@@ -297,7 +368,7 @@ static void work(struct connection *connection)
         frames += taken;
         steps = taken + queue_replies(connection);
     }
-    if (connection->output.size > 0) {
+    if (has_output(connection)) {
         send_replies(connection);
     }
     connection->is_working = false;
@@ -318,6 +389,11 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 static void on_resume(struct timer *timer)
 {
     work(CONTAINER_OF(timer, struct connection, resume));
+}
+
+static void on_pause_over(struct timer *timer)
+{
+    work(CONTAINER_OF(timer, struct connection, pause));
 }
 
 /* The timer is not moved on each request. It finds out here how long is left. */
@@ -345,7 +421,8 @@ void connection_open(const struct port *port, int socket, const union address *l
     struct connection *connection = NEW(struct connection);
 
     connection->network = network;
-    connection->socket = socket;
+    connection->transport = transport_accept(socket, broker->security->listeners[port->index].tls);
+    connection->login = login_new(broker, port->index);
     connection->local_host = address_host(local);
     connection->peer_host = address_host(peer);
     connection->peer_port = address_port(peer);
@@ -354,7 +431,7 @@ void connection_open(const struct port *port, int socket, const union address *l
     connection->origin = (struct origin){
         .node = port->node,
         .listener = port->index,
-        .principal = STR("User:ANONYMOUS"),
+        .principal = STR(ANONYMOUS_PRINCIPAL),
         .client_host = str_from(connection->client_host),
         .local_host = str_from(connection->local_host.text),
     };
@@ -362,6 +439,7 @@ void connection_open(const struct port *port, int socket, const union address *l
     list_append(&network->connections, &connection->link);
 
     timer_init(&connection->resume, broker->runtime->scheduler, on_resume);
+    timer_init(&connection->pause, broker->runtime->scheduler, on_pause_over);
     timer_init(&connection->idle, broker->runtime->scheduler, on_idle);
     connection->active_ms = now_ms(connection);
     if (broker->config->connections_max_idle_ms >= 0) {

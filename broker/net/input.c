@@ -1,9 +1,6 @@
 /* broker/net/input.c: read buffers and their pool. */
 #include "broker/net/input.h"
 
-#include <errno.h>
-#include <sys/socket.h>
-
 #include "base/endian.h"
 
 enum {
@@ -76,7 +73,7 @@ static size_t plan_read(const struct input *input)
     return buffer->size < READ_BYTES ? READ_BYTES - buffer->size : SMALL_BYTES;
 }
 
-ssize_t input_read(struct input *input, struct input_pool *pool, int socket)
+ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport)
 {
     if (input->buffer.capacity < READ_BYTES) {
         struct buffer large = pool->count > 0 ? pool->buffers[--pool->count] : (struct buffer){0};
@@ -87,11 +84,10 @@ ssize_t input_read(struct input *input, struct input_pool *pool, int socket)
     input->taken = 0;
 
     size_t wanted = plan_read(input);
-    ssize_t got = recv(socket, buffer_reserve(&input->buffer, wanted), wanted, 0);
-    if (got < 0) {
-        return -errno;
+    ssize_t got = transport_read(transport, buffer_reserve(&input->buffer, wanted), wanted);
+    if (got > 0) {
+        input->buffer.size += (size_t)got;
     }
-    input->buffer.size += (size_t)got;
     return got;
 }
 

@@ -8,6 +8,7 @@
 
 #include <sys/types.h>
 
+#include "broker/net/transport.h"
 #include "protocol/header.h"
 
 enum { INPUT_POOL_BUFFERS = 8 };
@@ -34,7 +35,7 @@ void input_fini(struct input *input, struct input_pool *pool);
 
 /* One read. Returns the number of bytes, 0 at the end of the stream, or a negative errno. Like
  * input_rest, it ends the life of the frames that were taken. */
-ssize_t input_read(struct input *input, struct input_pool *pool, int socket);
+ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport);
 
 /* False until the size prefix of the next frame has arrived. */
 bool input_peek(const struct input *input, struct frame *frame);

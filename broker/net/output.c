@@ -1,6 +1,7 @@
 /* broker/net/output.c: gathers memory and small ranges into one write; sendfile takes the rest. */
 #include "broker/net/output.h"
 
+#include "base/endian.h"
 #include "base/platform.h"
 #include "broker/wire.h"
 
@@ -64,6 +65,13 @@ void output_add(struct output *output, struct output_pool *pool, struct request 
         output->size += range->size_bytes;
         *range = (struct log_range){0};
     }
+}
+
+void output_add_bare(struct output *output, struct bytes contents)
+{
+    store_be32(buffer_extend(&output->bytes, FRAME_SIZE_BYTES), (int32_t)contents.size);
+    buffer_append(&output->bytes, contents.data, contents.size);
+    output->size += FRAME_SIZE_BYTES + contents.size;
 }
 
 /* Where the bytes before a range end, or all of them past the last range. */
@@ -142,7 +150,8 @@ static int gather(const struct output *output, struct output_pool *pool,
     }
 }
 
-int output_send(struct output *output, struct output_pool *pool, int socket, struct error *error)
+static int send_plain(struct output *output, struct output_pool *pool, int socket,
+                      struct error *error)
 {
     while (output->size > 0) {
         struct gathering gathering;
@@ -169,4 +178,51 @@ int output_send(struct output *output, struct output_pool *pool, int socket, str
     }
     output_fini(output, pool);
     return 0;
+}
+
+/* Moves the next `size` bytes out of the output. */
+static int take(struct output *output, uint8_t *into, size_t size, struct error *error)
+{
+    for (size_t done = 0, step; done < size; done += step) {
+        step = MIN(size - done, bytes_before(output, output->next_range) - output->sent_bytes);
+        if (step > 0) {
+            memcpy(into + done, output->bytes.data + output->sent_bytes, step);
+        } else {
+            const struct log_range *range = &output->ranges.items[output->next_range].range;
+            step = MIN(size - done, range->size_bytes - output->sent_of_range);
+            int rc = log_range_read(range, output->sent_of_range, into + done, step, error);
+            if (rc < 0) {
+                return rc;
+            }
+        }
+        advance(output, step);
+    }
+    return 0;
+}
+
+/* A piece at a time, so that it is still in the processor's cache when it is encrypted and sent. */
+static int send_encrypted(struct output *output, struct output_pool *pool, struct tls *tls,
+                          struct error *error)
+{
+    int rc;
+    while ((rc = tls_flush(tls)) == 0 && output->size > 0) {
+        size_t size = MIN(output->size, SCRATCH_BYTES);
+        uint8_t *piece = buffer_reserve(&pool->scratch, SCRATCH_BYTES);
+        rc = take(output, piece, size, error);
+        if (rc < 0) {
+            return rc;
+        }
+        tls_write(tls, (struct bytes){piece, size});
+    }
+    if (output->size == 0) {
+        output_fini(output, pool);
+    }
+    return rc == -EAGAIN ? 0 : rc;
+}
+
+int output_send(struct output *output, struct output_pool *pool, struct transport *transport,
+                struct error *error)
+{
+    return transport->tls != NULL ? send_encrypted(output, pool, transport->tls, error)
+                                  : send_plain(output, pool, transport->socket, error);
 }

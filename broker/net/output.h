@@ -2,6 +2,7 @@
 #ifndef BROKER_NET_OUTPUT_H
 #define BROKER_NET_OUTPUT_H
 
+#include "broker/net/transport.h"
 #include "broker/request.h"
 #include "protocol/codec.h"
 #include "storage/log.h"
@@ -37,8 +38,12 @@ void output_fini(struct output *output, struct output_pool *pool);
 /* Queues the reply of a complete request, and takes over its ranges. */
 void output_add(struct output *output, struct output_pool *pool, struct request *request);
 
+/* Queues a frame that holds only these bytes. */
+void output_add_bare(struct output *output, struct bytes contents);
+
 /* Sends until the output is empty or the socket is full. Fails with -EPIPE if the peer has gone,
  * and otherwise with a message. */
-int output_send(struct output *output, struct output_pool *pool, int socket, struct error *error);
+int output_send(struct output *output, struct output_pool *pool, struct transport *transport,
+                struct error *error);
 
 #endif
