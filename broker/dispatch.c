@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/cluster/append.h"
+#include "broker/security/gate.h"
 #include "broker/store.h"
 #include "protocol/messages/all.h"
 
@@ -46,6 +47,9 @@ int16_t api_min_version(const struct served_api *api, const struct broker_config
 void dispatch(struct request *request)
 {
     request_hold(request);
+    if (!request_is_unrestricted(request) && request->refusal == KAFKA_NONE) {
+        request->refusal = gate_check(request);
+    }
     if (UNLIKELY(request->refusal != KAFKA_NONE)) {
         request_fail(request, request->refusal);
     } else {

@@ -7,6 +7,8 @@
 
 #include "base/json.h"
 #include "base/version.h"
+#include "broker/net/exposure.h"
+#include "broker/security/security.h"
 #include "broker/server.h"
 #include "cli/seed.h"
 #include "config/profile.h"
@@ -91,6 +93,13 @@ static int announce(struct instance *instance, struct setup *setup, const char *
     return 0;
 }
 
+static int announce_security(const struct broker *broker, const struct instance *instance,
+                             struct error *error)
+{
+    warn_of_exposure(broker, instance->http_url != NULL);
+    return security_publish(broker, instance->bootstrap_servers, error);
+}
+
 int instance_open(struct instance *instance, uv_loop_t *loop, struct setup *setup,
                   const struct invocation *invocation, struct error *error)
 {
@@ -117,7 +126,8 @@ int instance_open(struct instance *instance, uv_loop_t *loop, struct setup *setu
     }
     instance->http_url = web_url(instance->web);
     instance->bootstrap_servers = server_bootstrap_servers(instance->server);
-    return announce(instance, setup, option_value(invocation, "ready-file"), error);
+    rc = announce_security(server_broker(instance->server), instance, error);
+    return rc < 0 ? rc : announce(instance, setup, option_value(invocation, "ready-file"), error);
 }
 
 int instance_close(struct instance *instance, struct error *error)

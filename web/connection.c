@@ -1,18 +1,18 @@
 /* web/connection.c: reading, writing and closing HTTP sockets. */
 #include "web/connection.h"
 
-#include <unistd.h>
-
 #include "base/platform.h"
 #include "broker/net/address.h"
+#include "broker/net/transport.h"
+#include "broker/security/security.h"
 #include "web/session.h"
 
-enum { READ_BYTES = 64 << 10 };
+enum { READ_BYTES = 64 << 10, ENCRYPT_BYTES = 256 << 10 };
 
 struct connection {
     struct http_connections *owner;
     struct list link;
-    int socket;
+    struct transport transport;
     uv_poll_t poll;
     int events;
     bool is_shut_down;
@@ -32,18 +32,34 @@ static void connection_close(struct connection *connection)
     session_fini(&connection->session);
     arena_fini(&connection->arena);
     uv_close((uv_handle_t *)&connection->poll, on_closed);
-    close(connection->socket);
+    transport_close(&connection->transport);
+}
+
+static bool send_encrypted(struct connection *connection, struct bytes pending)
+{
+    struct tls *tls = connection->transport.tls;
+    int rc = tls_flush(tls);
+    if (rc == 0 && pending.size > 0) {
+        pending.size = MIN(pending.size, ENCRYPT_BYTES);
+        tls_write(tls, pending);
+        session_sent(&connection->session, pending.size);
+        rc = tls_flush(tls);
+    }
+    return rc != -EPIPE;
 }
 
 /* One write a turn, so that a stream to a quick client cannot keep the loop to itself. */
 static bool send_pending(struct connection *connection)
 {
     struct bytes pending = outlet_pending(&connection->session.outlet);
+    if (connection->transport.tls != NULL) {
+        return send_encrypted(connection, pending);
+    }
     if (pending.size == 0) {
         return true;
     }
     struct iovec piece = {(void *)pending.data, pending.size};
-    ssize_t sent = platform_send(connection->socket, &piece, 1, false);
+    ssize_t sent = platform_send(connection->transport.socket, &piece, 1, false);
     if (sent > 0) {
         session_sent(&connection->session, (size_t)sent);
     }
@@ -53,9 +69,9 @@ static bool send_pending(struct connection *connection)
 static bool receive(struct connection *connection)
 {
     uint8_t input[READ_BYTES];
-    ssize_t size = read(connection->socket, input, sizeof input);
+    ssize_t size = transport_read(&connection->transport, input, sizeof input);
     if (size < 0) {
-        return errno == EAGAIN || errno == EINTR;
+        return size == -EAGAIN || size == -EINTR;
     }
     if (size == 0) {
         session_receive_end(&connection->session);
@@ -76,15 +92,17 @@ static void follow_session(struct session *session)
         return;
     }
 
-    bool has_pending = outlet_pending(&session->outlet).size > 0;
+    bool has_pending =
+        outlet_pending(&session->outlet).size > 0 || transport_has_output(&connection->transport);
     if (session->phase == SESSION_CLOSING && !has_pending && !connection->is_shut_down) {
         connection->is_shut_down = true;
-        (void)shutdown(connection->socket, SHUT_WR);
+        transport_shut_down(&connection->transport);
     }
 
     int events = has_pending ? UV_WRITABLE : 0;
     if (session_wants_input(session)) {
-        events |= UV_READABLE;
+        /* What TLS has read ahead needs another turn, which a writable socket gives at once. */
+        events |= UV_READABLE | (transport_has_input(&connection->transport) ? UV_WRITABLE : 0);
     } else if (!has_pending) {
         events |= UV_DISCONNECT; /* A parked request must still learn that its client left. */
     }
@@ -97,8 +115,9 @@ static void follow_session(struct session *session)
 static void on_events(uv_poll_t *poll, int status, int events)
 {
     struct connection *connection = poll->data;
-    if (status < 0 || (events & UV_DISCONNECT) != 0 ||
-        ((events & UV_READABLE) != 0 && !receive(connection))) {
+    bool has_input = (events & UV_READABLE) != 0 || (transport_has_input(&connection->transport) &&
+                                                     session_wants_input(&connection->session));
+    if (status < 0 || (events & UV_DISCONNECT) != 0 || (has_input && !receive(connection))) {
         connection_close(connection);
     } else {
         follow_session(&connection->session);
@@ -139,7 +158,7 @@ void http_connections_add(struct http_connections *connections, int socket)
         return;
     }
     connection->owner = connections;
-    connection->socket = socket;
+    connection->transport = transport_accept(socket, connections->site->broker->security->https);
     connection->poll.data = connection;
     list_append(&connections->open, &connection->link);
     connections->count++;

@@ -1,6 +1,7 @@
 /* web/router.c: matches paths against the route tables. */
 #include "web/router.h"
 
+#include "web/authentication.h"
 #include "web/input.h"
 
 static struct str join_rest(struct exchange *exchange, size_t first)
@@ -73,6 +74,9 @@ static void run(struct exchange *exchange, const struct route_table *table,
 {
     if (table->json_type != NULL) {
         exchange->json_type = table->json_type;
+    }
+    if (!authentication_admit(exchange, MAX(route->access, table->access))) {
+        return;
     }
     if (table->ignores_unknown_query || input_query_has_only(exchange, route->query)) {
         route->handle(exchange);

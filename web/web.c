@@ -36,11 +36,11 @@ static int listen_on(struct web *web, uv_loop_t *loop, const struct http_config 
     return rc < 0 ? rc : listener_start(web->listener, error);
 }
 
-static char *url_of(struct str host, uint16_t port)
+static char *url_of(struct str host, uint16_t port, bool has_tls)
 {
     bool is_everywhere = host.size == 0 || str_is(host, "0.0.0.0") || str_is(host, "::");
     char *address = address_join(is_everywhere ? "localhost" : host.data, port);
-    char *url = xformat("http://%s", address);
+    char *url = xformat("%s://%s", has_tls ? "https" : "http", address);
     free(address);
     return url;
 }
@@ -60,7 +60,7 @@ int web_open(uv_loop_t *loop, struct server *server, struct web **web, struct er
 
     int rc = listen_on(opened, loop, http, error);
     if (rc == 0) {
-        opened->url = url_of(http->host, listener_port(opened->listener));
+        opened->url = url_of(http->host, listener_port(opened->listener), broker->config->secure);
         *web = opened;
         return 0;
     }

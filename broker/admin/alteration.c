@@ -154,6 +154,10 @@ static enum kafka_error alter(struct request *request, const struct alteration *
     struct resource resource;
     enum kafka_error refusal = check_changes(alteration, error);
     if (refusal == KAFKA_NONE) {
+        refusal = resource_authorize(request, ACL_ALTER_CONFIGS, alteration->type, alteration->name,
+                                     error);
+    }
+    if (refusal == KAFKA_NONE) {
         refusal = find_target(request, alteration, kind, &resource, error);
     }
     if (refusal != KAFKA_NONE) {

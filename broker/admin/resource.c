@@ -2,6 +2,7 @@
 #include "broker/admin/resource.h"
 
 #include "broker/admin/wording.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "config/catalog.h"
 #include "config/group_config.h"
@@ -40,6 +41,20 @@ static enum kafka_error find_topic(const struct request *request, struct resourc
     return resource->topic != NULL
                ? KAFKA_NONE
                : error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic.");
+}
+
+enum kafka_error resource_authorize(const struct request *request, enum acl_operation operation,
+                                    int8_t type, struct str name, struct error *error)
+{
+    if (type == RESOURCE_TOPIC   ? request_may(request, operation, ACL_TOPIC, name)
+        : type == RESOURCE_GROUP ? request_may(request, operation, ACL_GROUP, name)
+                                 : request_may_on_cluster(request, operation)) {
+        return KAFKA_NONE;
+    }
+    error_format(error, WORDING_OF_DENIAL);
+    return type == RESOURCE_TOPIC   ? KAFKA_TOPIC_AUTHORIZATION_FAILED
+           : type == RESOURCE_GROUP ? KAFKA_GROUP_AUTHORIZATION_FAILED
+                                    : KAFKA_CLUSTER_AUTHORIZATION_FAILED;
 }
 
 enum kafka_error resource_find(const struct request *request, int8_t type, struct str name,

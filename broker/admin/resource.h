@@ -3,6 +3,7 @@
 #define BROKER_ADMIN_RESOURCE_H
 
 #include "broker/cluster/cluster.h"
+#include "broker/security/acl.h"
 
 enum resource_type {
     RESOURCE_TOPIC = 2,
@@ -20,6 +21,10 @@ struct resource {
 };
 
 bool resource_type_is_known(int8_t type);
+
+/* Whether ACLs allow ACL_DESCRIBE_CONFIGS or ACL_ALTER_CONFIGS. A refusal comes with a message. */
+enum kafka_error resource_authorize(const struct request *request, enum acl_operation operation,
+                                    int8_t type, struct str name, struct error *error);
 
 /* A refusal comes with a message for the client. A broker speaks only for itself. */
 enum kafka_error resource_find(const struct request *request, int8_t type, struct str name,

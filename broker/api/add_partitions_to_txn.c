@@ -4,6 +4,7 @@
 #include "protocol/messages/add_partitions_to_txn.h"
 
 #include "broker/api/handlers.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transitions.h"
 
@@ -45,7 +46,9 @@ answer_all(struct request *request, struct add_partitions_to_txn_req_topic_array
 
 static enum kafka_error check_partition(const struct request *request, struct partition_name name)
 {
-    if (request->version < FIRST_BROKER_VERSION && topic_name_is_internal(name.topic)) {
+    if (request->version < FIRST_BROKER_VERSION &&
+        (topic_name_is_internal(name.topic) ||
+         !request_may(request, ACL_WRITE, ACL_TOPIC, name.topic))) {
         return KAFKA_TOPIC_AUTHORIZATION_FAILED;
     }
     struct topic *topic = cluster_topic(request->broker->store->cluster, name.topic);

@@ -3,6 +3,8 @@
 
 #include "broker/api/handlers.h"
 #include "broker/group/consumer/assignor.h"
+#include "broker/security/authorizer.h"
+#include "broker/store.h"
 
 enum { TYPE_CLASSIC, TYPE_CONSUMER };
 
@@ -52,9 +54,23 @@ static void describe_member(struct arena *arena, const struct consumer_member *m
     VEC_FINI(&held);
 }
 
+static bool shows_hidden_topic(const struct request *request, const struct share *share)
+{
+    for (struct share_run run = {0}; share_next_run(share, &run);) {
+        const struct topic *topic = cluster_topic_by_id(request->broker->store->cluster, run.topic);
+        if (topic != NULL && !request_may(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum kafka_error describe(struct request *request,
                                  struct consumer_group_describe_resp_group *answer)
 {
+    if (!request_may(request, ACL_DESCRIBE, ACL_GROUP, answer->group_id)) {
+        return KAFKA_GROUP_AUTHORIZATION_FAILED;
+    }
     struct group *group;
     enum kafka_error error = group_for(request, answer->group_id, KAFKA_NONE, &group);
     if (error != KAFKA_NONE) {
@@ -65,6 +81,14 @@ static enum kafka_error describe(struct request *request,
         answer->error_message = group == NULL ? STR("The group does not exist.")
                                               : STR("The group is not a consumer group.");
         return KAFKA_GROUP_ID_NOT_FOUND;
+    }
+    MAP_FOR_EACH (&consumer->members, struct consumer_member, member) {
+        if (shows_hidden_topic(request, &member->standing.assigned) ||
+            shows_hidden_topic(request, &member->standing.revoking) ||
+            shows_hidden_topic(request, &member->target)) {
+            answer->error_message = STR("The group has topics that the client may not describe.");
+            return KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        }
     }
     answer->state = str_from(consumer_kind.state_name(group));
     answer->epoch = consumer->epoch;
@@ -94,7 +118,7 @@ void handle_consumer_group_describe(struct request *request,
         answer->group_id = req->group_ids.items[i];
         answer->error = describe(request, answer);
         if (answer->error == KAFKA_NONE && req->want_group_ops) {
-            answer->group_ops = GROUP_OPERATIONS;
+            answer->group_ops = request_operations(request, ACL_GROUP, answer->group_id);
         }
     }
 }

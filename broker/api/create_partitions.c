@@ -5,6 +5,7 @@
 #include "broker/admin/replicas.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 static enum kafka_error plan_assignments(struct request *request, const struct topic *topic,
@@ -40,6 +41,9 @@ static enum kafka_error grow(struct request *request, const struct create_partit
     struct topic *topic = cluster_topic(cluster, ask->name);
     struct assignment *assignments = NULL;
 
+    if (!request_may(request, ACL_ALTER, ACL_TOPIC, ask->name)) {
+        return error_set(error, KAFKA_TOPIC_AUTHORIZATION_FAILED, WORDING_OF_DENIAL);
+    }
     if (topic == NULL) {
         return error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic.");
     }

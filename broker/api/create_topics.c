@@ -5,12 +5,17 @@
 #include "broker/admin/creation.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 static void describe_plan(struct request *request, const struct topic_plan *plan,
                           struct create_topics_resp_topic *answer)
 {
     answer->id = plan->id;
+    if (!request_could(request, ACL_DESCRIBE_CONFIGS, ACL_TOPIC, answer->name)) {
+        answer->config_error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        return;
+    }
     answer->partition_count = plan->partition_count;
     answer->replication_factor = plan->replication_factor;
 
@@ -34,6 +39,11 @@ static int32_t create_one(struct request *request, const struct create_topics_re
     struct settings settings = {0};
     struct error error = {0};
 
+    if (!request_may_create_topic(request, ask->name)) {
+        answer->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        answer->error_message = STR(WORDING_OF_DENIAL);
+        return 0;
+    }
     answer->error = creation_plan(request, ask, pending_partitions, &plan, &settings, &error);
     if (answer->error == KAFKA_NONE && !validate_only) {
         struct topic *topic;

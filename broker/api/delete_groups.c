@@ -3,9 +3,14 @@
 
 #include "broker/api/handlers.h"
 #include "broker/group/group.h"
+#include "broker/security/authorizer.h"
 
 static void delete_one(struct request *request, struct delete_groups_resp_group *answer)
 {
+    if (!request_may(request, ACL_DELETE, ACL_GROUP, answer->group_id)) {
+        answer->error = KAFKA_GROUP_AUTHORIZATION_FAILED;
+        return;
+    }
     struct group_shard *home;
     answer->error = group_shard_for(request, answer->group_id, &home);
     if (answer->error != KAFKA_NONE) {

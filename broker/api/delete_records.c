@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/cluster/topic.h"
+#include "broker/security/authorizer.h"
 #include "storage/log.h"
 
 enum { OFFSET_MEANS_END = -1 };
@@ -11,6 +12,9 @@ static enum kafka_error trim(struct request *request, struct str topic,
                              const struct delete_records_req_partition *ask,
                              struct delete_records_resp_partition *answer)
 {
+    if (!request_may(request, ACL_DELETE, ACL_TOPIC, topic)) {
+        return KAFKA_TOPIC_AUTHORIZATION_FAILED;
+    }
     struct partition *partition;
     enum kafka_error refusal = partition_for(request, topic, ask->index, ANY_EPOCH, &partition);
     if (partition != NULL && partition->topic->is_internal) {

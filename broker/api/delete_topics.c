@@ -4,6 +4,7 @@
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 enum { FIRST_WITH_DISABLED_ERROR = 3 };
@@ -42,6 +43,16 @@ static struct topic *resolve(struct request *request, struct delete_topics_resp_
     }
     struct topic *topic =
         by_id ? cluster_topic_by_id(cluster, answer->id) : cluster_topic(cluster, answer->name);
+    struct str name = topic != NULL ? topic->name : answer->name;
+    if (name.data != NULL && !request_could_on_cluster(request, ACL_DELETE) &&
+        (!request_may(request, ACL_DESCRIBE, ACL_TOPIC, name) ||
+         (topic != NULL && !request_may(request, ACL_DELETE, ACL_TOPIC, name)))) {
+        if (request_could(request, ACL_DESCRIBE, ACL_TOPIC, name)) {
+            answer->name = arena_copy_str(request->arena, name);
+        }
+        refuse(answer, KAFKA_TOPIC_AUTHORIZATION_FAILED, STR(WORDING_OF_DENIAL));
+        return NULL;
+    }
     if (topic == NULL) {
         refuse(answer, by_id ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
                STR("There is no such topic."));

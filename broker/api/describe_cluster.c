@@ -1,10 +1,10 @@
 /* DescribeCluster (key 60): the cluster's id and its brokers. */
 #include "protocol/messages/describe_cluster.h"
 
-#include "broker/admin/operations.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 enum { ENDPOINTS_OF_BROKERS = 1, ENDPOINTS_OF_CONTROLLERS = 2 };
@@ -25,7 +25,7 @@ void handle_describe_cluster(struct request *request, const struct describe_clus
     resp->cluster_id = arena_copy_str(request->arena, request->broker->store->cluster->id);
     resp->controller_id = controller != NULL ? controller->id : NO_NODE;
     if (req->want_cluster_ops) {
-        resp->cluster_ops = CLUSTER_OPERATIONS;
+        resp->cluster_ops = request_cluster_operations(request);
     }
     resp->brokers = describe_cluster_resp_broker_array(request->arena, nodes->count);
     resp->brokers.count = 0;

@@ -90,6 +90,10 @@ void handle_describe_configs(struct request *request, const struct describe_conf
         if (request->arena->used_bytes > MAX_REPLY_MEMORY_BYTES) {
             answer->error = error_set(&error, KAFKA_INVALID_REQUEST, "Ask for fewer at once.");
         } else {
+            answer->error =
+                resource_authorize(request, ACL_DESCRIBE_CONFIGS, ask->type, ask->name, &error);
+        }
+        if (answer->error == KAFKA_NONE) {
             answer->error = resource_find(request, ask->type, ask->name, &resource, &error);
         }
         if (answer->error != KAFKA_NONE) {

@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/group/classic/classic.h"
+#include "broker/security/authorizer.h"
 
 enum { VERSION_WITH_NOT_FOUND = 6 };
 
@@ -38,6 +39,9 @@ static void describe_classic(struct arena *arena, const struct classic_group *cl
 
 static enum kafka_error describe(struct request *request, struct describe_groups_resp_group *answer)
 {
+    if (!request_may(request, ACL_DESCRIBE, ACL_GROUP, answer->group_id)) {
+        return KAFKA_GROUP_AUTHORIZATION_FAILED;
+    }
     struct group_shard *home;
     enum kafka_error error = group_shard_for(request, answer->group_id, &home);
     if (error != KAFKA_NONE) {
@@ -67,7 +71,7 @@ void handle_describe_groups(struct request *request, const struct describe_group
         answer->group_id = req->group_ids.items[i];
         answer->error = describe(request, answer);
         if (answer->error == KAFKA_NONE && req->want_group_ops) {
-            answer->group_ops = GROUP_OPERATIONS;
+            answer->group_ops = request_operations(request, ACL_GROUP, answer->group_id);
         }
     }
 }

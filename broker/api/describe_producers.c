@@ -1,8 +1,10 @@
 /* DescribeProducers (key 61): the producers that partitions remember. */
 #include "protocol/messages/describe_producers.h"
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "protocol/codec.h"
 #include "storage/log.h"
@@ -37,6 +39,10 @@ static enum kafka_error describe(struct request *request, struct str name,
     if (problem != NULL) {
         answer->error_message = str_from(problem);
         return KAFKA_INVALID_TOPIC_EXCEPTION;
+    }
+    if (!request_may(request, ACL_READ, ACL_TOPIC, name)) {
+        answer->error_message = STR(WORDING_OF_DENIAL);
+        return KAFKA_TOPIC_AUTHORIZATION_FAILED;
     }
     struct topic *topic = cluster_topic(request->broker->store->cluster, name);
     if (topic == NULL) {

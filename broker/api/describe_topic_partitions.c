@@ -2,10 +2,10 @@
  */
 #include "protocol/messages/describe_topic_partitions.h"
 
-#include "broker/admin/operations.h"
 #include "broker/admin/replicas.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 struct names VEC_OF(struct str);
@@ -16,7 +16,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* Sorted, from the cursor on, and perhaps with repeats. */
-static struct names list_names(const struct cluster *cluster,
+static struct names list_names(const struct request *request,
                                const struct describe_topic_partitions_req *req)
 {
     struct str first = req->cursor != NULL ? req->cursor->topic : STR("");
@@ -27,11 +27,12 @@ static struct names list_names(const struct cluster *cluster,
             VEC_PUSH(&names, req->topics.items[i].name);
         }
     }
-    MAP_FOR_EACH (&cluster->topics, struct topic, topic) {
+    MAP_FOR_EACH (&request->broker->store->cluster->topics, struct topic, topic) {
         if (req->topics.count > 0) {
             break;
         }
-        if (str_compare(topic->name, first) >= 0) {
+        if (str_compare(topic->name, first) >= 0 &&
+            request_could(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
             VEC_PUSH(&names, topic->name);
         }
     }
@@ -82,7 +83,11 @@ static void describe_topic(struct request *request, struct str name, int32_t fir
     const struct topic *topic = cluster_topic(request->broker->store->cluster, name);
 
     answer->name = arena_copy_str(request->arena, name);
-    answer->topic_ops = TOPIC_OPERATIONS;
+    if (!request_may(request, ACL_DESCRIBE, ACL_TOPIC, name)) {
+        answer->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        return;
+    }
+    answer->topic_ops = request_operations(request, ACL_TOPIC, name);
     if (topic == NULL) {
         answer->error = topic_name_problem(name) == NULL ? KAFKA_UNKNOWN_TOPIC_OR_PARTITION
                                                          : KAFKA_INVALID_TOPIC_EXCEPTION;
@@ -111,7 +116,7 @@ void handle_describe_topic_partitions(struct request *request,
         fail_describe_topic_partitions(request, req, resp, KAFKA_INVALID_REQUEST);
         return;
     }
-    struct names names = list_names(request->broker->store->cluster, req);
+    struct names names = list_names(request, req);
     int32_t room = MAX(
         MIN(req->partition_limit, request->broker->config->max_request_partition_size_limit), 1);
 

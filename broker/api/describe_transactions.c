@@ -2,20 +2,25 @@
 #include "protocol/messages/describe_transactions.h"
 
 #include "broker/api/handlers.h"
+#include "broker/security/authorizer.h"
 #include "broker/txn/completion.h"
 #include "protocol/codec.h"
 
 static struct describe_transactions_resp_topic_array
-describe_topics(struct arena *arena, const struct transaction *transaction)
+describe_topics(const struct request *request, const struct transaction *transaction)
 {
+    struct arena *arena = request->arena;
     struct transaction_value_topic_array topics =
         partition_set_by_topic(arena, completion_outstanding(transaction, arena));
     struct describe_transactions_resp_topic_array described =
         describe_transactions_resp_topic_array(arena, topics.count);
 
+    described.count = 0;
     for (int32_t t = 0; t < topics.count; t++) {
-        described.items[t].name = arena_copy_str(arena, topics.items[t].name);
-        described.items[t].partitions = topics.items[t].partitions;
+        if (request_could(request, ACL_DESCRIBE, ACL_TOPIC, topics.items[t].name)) {
+            described.items[described.count++] = (struct describe_transactions_resp_topic){
+                arena_copy_str(arena, topics.items[t].name), topics.items[t].partitions};
+        }
     }
     return described;
 }
@@ -23,6 +28,9 @@ describe_topics(struct arena *arena, const struct transaction *transaction)
 static enum kafka_error describe(struct request *request,
                                  struct describe_transactions_resp_transaction *answer)
 {
+    if (!request_may(request, ACL_DESCRIBE, ACL_TRANSACTIONAL_ID, answer->transactional_id)) {
+        return KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+    }
     struct ledger *ledger;
     enum kafka_error refusal =
         ledger_for(request->broker, request->origin.node, answer->transactional_id, &ledger);
@@ -44,7 +52,7 @@ static enum kafka_error describe(struct request *request,
     answer->start_time_ms = status->start_time_ms;
     answer->producer_id = status->producer.id;
     answer->producer_epoch = status->producer.epoch;
-    answer->topics = describe_topics(request->arena, transaction);
+    answer->topics = describe_topics(request, transaction);
     return KAFKA_NONE;
 }
 

@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/group/groups.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 
@@ -25,13 +26,18 @@ static struct find_coordinator_resp_coordinator nobody(struct str key, enum kafk
 static struct find_coordinator_resp_coordinator find(struct request *request, int8_t key_type,
                                                      struct str key)
 {
+    bool is_group = key_type == KEY_OF_GROUP;
+    if (key_type != KEY_OF_SHARE_PARTITION &&
+        !request_may(request, ACL_DESCRIBE, is_group ? ACL_GROUP : ACL_TRANSACTIONAL_ID, key)) {
+        return nobody(key, is_group ? KAFKA_GROUP_AUTHORIZATION_FAILED
+                                    : KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
+    }
     if (key_type == KEY_OF_SHARE_PARTITION) {
         return nobody(key, KAFKA_INVALID_REQUEST); /* There are no share groups. */
     }
     struct store *store = request->broker->store;
-    struct coordinator *coordinator = key_type == KEY_OF_GROUP
-                                          ? groups_coordinator(store->groups)
-                                          : transactions_coordinator(store->transactions);
+    struct coordinator *coordinator = is_group ? groups_coordinator(store->groups)
+                                               : transactions_coordinator(store->transactions);
     struct node *node;
     struct find_coordinator_resp_coordinator answer =
         nobody(key, coordinator_find(coordinator, key, &node));

@@ -4,6 +4,7 @@
 #include "broker/api/handlers.h"
 #include "broker/group/group.h"
 #include "broker/group/groups.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 /* Remembers its verdicts, so that a long filter is walked once per state and not per group. */
@@ -45,12 +46,14 @@ void handle_list_groups(struct request *request, const struct list_groups_req *r
     struct filter types = {.words = req->types};
     VEC(const struct group *) found = {0};
 
+    bool sees_all = request_could_on_cluster(request, ACL_DESCRIBE);
     struct shard *shard = NULL;
     while ((shard = coordinator_next_shard(coordinator, request->origin.node, shard)) != NULL) {
         const struct group_shard *home = shard->state;
         MAP_FOR_EACH (&home->groups, struct group, group) {
             if (passes(&states, arena, group->kind->state_name(group)) &&
-                passes(&types, arena, group->kind->name)) {
+                passes(&types, arena, group->kind->name) &&
+                (sees_all || request_could(request, ACL_DESCRIBE, ACL_GROUP, group->id))) {
                 VEC_PUSH(&found, group);
             }
         }

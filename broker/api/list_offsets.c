@@ -4,6 +4,7 @@
 #include "broker/admin/selection.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "storage/log.h"
 
@@ -140,6 +141,9 @@ static enum kafka_error answer_one(struct request *request, const struct list_of
                                    struct list_offsets_resp_partition *answer)
 {
     const struct list_offsets_req_partition *ask = selected->ask;
+    if (!request_may(request, ACL_DESCRIBE, ACL_TOPIC, selected->topic)) {
+        return KAFKA_TOPIC_AUTHORIZATION_FAILED;
+    }
     if (selected->is_repeated && request->version > 0) {
         return KAFKA_INVALID_REQUEST;
     }

@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/pattern.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/ledger.h"
 #include "broker/txn/transactions.h"
@@ -63,7 +64,8 @@ static enum kafka_error collect(struct request *request, const struct filter *fi
     while ((shard = coordinator_next_shard(coordinator, request->origin.node, shard)) != NULL) {
         const struct ledger *ledger = shard->state;
         MAP_FOR_EACH (&ledger->transactions, const struct transaction, transaction) {
-            if (!passes(filter, transaction)) {
+            if (!passes(filter, transaction) ||
+                !request_could(request, ACL_DESCRIBE, ACL_TRANSACTIONAL_ID, transaction->id)) {
                 continue;
             }
             enum pattern_result result = filter->pattern != NULL

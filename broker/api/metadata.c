@@ -2,10 +2,10 @@
 #include "protocol/messages/metadata.h"
 
 #include "broker/admin/creation.h"
-#include "broker/admin/operations.h"
 #include "broker/admin/replicas.h"
 #include "broker/api/handlers.h"
 #include "broker/group/groups.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 
@@ -71,9 +71,11 @@ static void describe_all(struct request *request, struct metadata_resp *resp)
     const struct map *topics = &request->broker->store->cluster->topics;
     resp->topics = metadata_resp_topic_array(request->arena, (int32_t)topics->count);
 
-    struct metadata_resp_topic *slot = resp->topics.items;
+    resp->topics.count = 0;
     MAP_FOR_EACH (topics, struct topic, topic) {
-        describe_topic(request, topic, slot++);
+        if (request_could(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
+            describe_topic(request, topic, &resp->topics.items[resp->topics.count++]);
+        }
     }
 }
 
@@ -123,6 +125,12 @@ static void describe_by_name(struct request *request, const struct metadata_req 
         }
         struct metadata_resp_topic *answer = &resp->topics.items[resp->topics.count++];
         const struct topic *topic = cluster_topic(cluster, ask->name);
+        if (!request_may(request, ACL_DESCRIBE, ACL_TOPIC, ask->name) ||
+            (topic == NULL && may_create && !request_may_create_topic(request, ask->name))) {
+            answer->name = ask->name;
+            answer->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+            continue;
+        }
         if (topic != NULL) {
             describe_topic(request, topic, answer);
             continue;
@@ -152,12 +160,13 @@ static void describe_by_id(struct request *request, const struct metadata_req *r
         }
         struct metadata_resp_topic *answer = &resp->topics.items[resp->topics.count++];
         const struct topic *topic = cluster_topic_by_id(request->broker->store->cluster, ask->id);
-        if (topic != NULL) {
+        if (topic != NULL && request_may(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
             describe_topic(request, topic, answer);
         } else {
             answer->name = STR_NULL;
             answer->id = ask->id;
-            answer->error = KAFKA_UNKNOWN_TOPIC_ID;
+            answer->error =
+                topic != NULL ? KAFKA_TOPIC_AUTHORIZATION_FAILED : KAFKA_UNKNOWN_TOPIC_ID;
         }
     }
     map_fini(&seen);
@@ -187,11 +196,13 @@ void handle_metadata(struct request *request, const struct metadata_req *req,
     }
 
     if (req->want_cluster_ops) {
-        resp->cluster_ops = CLUSTER_OPERATIONS;
+        resp->cluster_ops = request_cluster_operations(request);
     }
     for (int32_t i = 0; req->want_topic_ops && i < resp->topics.count; i++) {
-        if (resp->topics.items[i].error != KAFKA_UNKNOWN_TOPIC_ID) {
-            resp->topics.items[i].topic_ops = TOPIC_OPERATIONS;
+        struct metadata_resp_topic *answer = &resp->topics.items[i];
+        if (answer->error != KAFKA_UNKNOWN_TOPIC_ID &&
+            answer->error != KAFKA_TOPIC_AUTHORIZATION_FAILED) {
+            answer->topic_ops = request_operations(request, ACL_TOPIC, answer->name);
         }
     }
 }

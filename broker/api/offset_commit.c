@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/group/commit.h"
+#include "broker/security/authorizer.h"
 
 enum { VERSION_WITH_MEMBER_EPOCHS = 9, VERSION_WITH_TOPIC_IDS = 10 };
 
@@ -36,9 +37,14 @@ static void add_topic(struct commit *commit, const struct request *request,
 {
     bool by_id = request->version >= VERSION_WITH_TOPIC_IDS;
     const struct topic *topic = commit_topic(request, by_id, ask->name, ask->id);
+    bool is_denied = commit_topic_is_denied(request, ACL_READ, topic, by_id, ask->name);
 
     for (int32_t p = 0; p < ask->partitions.count; p++) {
         const struct offset_commit_req_partition *partition = &ask->partitions.items[p];
+        if (is_denied) {
+            answer->partitions.items[p].error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+            continue;
+        }
         commit_add(commit, by_id,
                    (struct commit_entry){
                        .topic = topic,

@@ -4,6 +4,7 @@
 #include "broker/api/handlers.h"
 #include "broker/group/classic/classic.h"
 #include "broker/group/offsets.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 static void select_topic(struct request *request, const struct group *group,
@@ -14,6 +15,7 @@ static void select_topic(struct request *request, const struct group *group,
     const struct topic *topic = cluster_topic(request->broker->store->cluster, ask->name);
     const struct topic_offsets *offsets = offsets_of_topic(group, ask->name);
     bool is_subscribed = group->kind->is_subscribed(group, ask->name);
+    bool is_allowed = request_may(request, ACL_READ, ACL_TOPIC, ask->name);
 
     answer->name = ask->name;
     answer->partitions = offset_delete_resp_partition_array(request->arena, ask->partitions.count);
@@ -21,7 +23,9 @@ static void select_topic(struct request *request, const struct group *group,
         struct offset_delete_resp_partition *slot = &answer->partitions.items[p];
         slot->index = ask->partitions.items[p].index;
         struct partition_offset *offset = offset_of_partition(offsets, slot->index);
-        if (topic_partition(topic, slot->index) == NULL) {
+        if (!is_allowed) {
+            slot->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        } else if (topic_partition(topic, slot->index) == NULL) {
             slot->error = KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
         } else if (is_subscribed) {
             slot->error = KAFKA_GROUP_SUBSCRIBED_TO_TOPIC;

@@ -4,6 +4,7 @@
 #include "broker/api/handlers.h"
 #include "broker/group/commit.h"
 #include "broker/group/offsets.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 enum { VERSION_WITH_GROUP_ERROR = 2, VERSION_WITH_GROUPS = 8, VERSION_WITH_TOPIC_IDS = 10 };
@@ -61,11 +62,14 @@ static void fill_topic(struct request *request, const struct group *group,
     const struct topic *topic = commit_topic(request, by_id, answer->name, answer->id);
     const struct topic_offsets *offsets =
         topic != NULL ? offsets_of_topic(group, topic->name) : NULL;
+    bool is_denied = commit_topic_is_denied(request, ACL_DESCRIBE, topic, by_id, answer->name);
 
     for (int32_t p = 0; p < answer->partitions.count && group_reply_fits(request); p++) {
         struct offset_fetch_resp_partition *slot = &answer->partitions.items[p];
         const struct partition_offset *offset = offset_of_partition(offsets, slot->index);
-        if (topic == NULL && by_id) {
+        if (is_denied) {
+            slot->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        } else if (topic == NULL && by_id) {
             slot->error = KAFKA_UNKNOWN_TOPIC_ID;
         } else if (offset != NULL && !offset_is_orphan(offset, topic)) {
             report(request, offset, slot);
@@ -78,7 +82,7 @@ static bool list_topic(struct request *request, const struct topic_offsets *offs
                        struct offset_fetch_resp_topic *answer)
 {
     const struct topic *topic = cluster_topic(request->broker->store->cluster, offsets->name);
-    if (topic == NULL) {
+    if (topic == NULL || !request_could(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
         return false;
     }
     answer->name = arena_copy_str(request->arena, topic->name);
@@ -116,6 +120,9 @@ static enum kafka_error fetch_group(struct request *request,
                                     const struct offset_fetch_req_group *ask,
                                     struct offset_fetch_resp_topic_array *topics)
 {
+    if (!request_may(request, ACL_DESCRIBE, ACL_GROUP, ask->group_id)) {
+        return KAFKA_GROUP_AUTHORIZATION_FAILED;
+    }
     struct group_shard *home;
     enum kafka_error error = group_shard_for(request, ask->group_id, &home);
     if (error != KAFKA_NONE) {

@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/cluster/partition.h"
+#include "broker/security/authorizer.h"
 #include "storage/log.h"
 
 void handle_offset_for_leader_epoch(struct request *request,
@@ -12,14 +13,17 @@ void handle_offset_for_leader_epoch(struct request *request,
     fail_offset_for_leader_epoch(request, req, resp, KAFKA_NONE);
     for (int32_t t = 0; t < req->topics.count; t++) {
         const struct offset_for_leader_epoch_req_topic *topic = &req->topics.items[t];
+        bool is_allowed = request_could_on_cluster(request, ACL_CLUSTER_ACTION) ||
+                          request_may(request, ACL_DESCRIBE, ACL_TOPIC, topic->name);
         for (int32_t p = 0; p < topic->partitions.count; p++) {
             const struct offset_for_leader_epoch_req_partition *ask = &topic->partitions.items[p];
             struct offset_for_leader_epoch_resp_partition *answer =
                 &resp->topics.items[t].partitions.items[p];
             struct partition *partition;
 
-            answer->error = partition_for(request, topic->name, ask->index,
-                                          ask->current_leader_epoch, &partition);
+            answer->error = !is_allowed ? KAFKA_TOPIC_AUTHORIZATION_FAILED
+                                        : partition_for(request, topic->name, ask->index,
+                                                        ask->current_leader_epoch, &partition);
             if (answer->error == KAFKA_NONE) {
                 struct log_epoch_end end = log_end_of_epoch(partition->log, ask->leader_epoch);
                 answer->leader_epoch = end.epoch;

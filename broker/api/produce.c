@@ -5,6 +5,7 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/ack.h"
 #include "broker/cluster/append.h"
+#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 #include "protocol/records/validate.h"
@@ -130,6 +131,9 @@ static enum kafka_error join_transaction(struct produce *produce, struct partiti
 {
     int16_t version = produce->request->version;
     enum admission admission = ADMISSION_VERIFY;
+    if (produce->req->transactional_id.data == NULL && !request_is_unrestricted(produce->request)) {
+        return KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+    }
     if (version >= FIRST_WITH_ABORTABLE) {
         admission =
             version >= FIRST_WITH_TRANSACTIONS_V2 ? ADMISSION_ADD : ADMISSION_VERIFY_ABORTABLE;
@@ -212,13 +216,18 @@ static void write_topic(struct produce *produce, const struct produce_req_topic 
     bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
     struct topic *topic =
         by_id ? cluster_topic_by_id(cluster, ask->id) : cluster_topic(cluster, ask->name);
+    enum kafka_error verdict =
+        topic == NULL && by_id ? KAFKA_UNKNOWN_TOPIC_ID
+        : request_may(request, ACL_WRITE, ACL_TOPIC, by_id ? topic->name : ask->name)
+            ? KAFKA_NONE
+            : KAFKA_TOPIC_AUTHORIZATION_FAILED;
 
     for (int32_t p = 0; p < ask->partitions.count; p++) {
         struct produce_resp_partition *answer = &answers->partitions.items[p];
         struct partition *partition = topic_partition(topic, answer->index);
         enum kafka_error refusal =
-            topic == NULL && by_id
-                ? KAFKA_UNKNOWN_TOPIC_ID
+            verdict != KAFKA_NONE
+                ? verdict
                 : write_partition(produce, partition, ask->partitions.items[p].records, answer);
         if (LIKELY(refusal == KAFKA_NONE)) {
             continue;

@@ -1,6 +1,8 @@
 /* broker/fetch/look.c: finds what each partition of a fetch has to offer. */
 #include "broker/cluster/cluster.h"
 #include "broker/fetch/fetch.h"
+#include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
 #include "broker/store.h"
 
 enum {
@@ -139,6 +141,10 @@ static enum kafka_error look_at(struct look *look, struct fetch_entry *entry)
     if (refusal != KAFKA_NONE) {
         return refusal;
     }
+    if (!request_may(request, ACL_READ, ACL_TOPIC,
+                     topic != NULL ? topic->name : bytes_str(fetch_entry_topic(entry)))) {
+        return KAFKA_TOPIC_AUTHORIZATION_FAILED;
+    }
     struct partition *partition = entry->finding.partition = topic_partition(topic, ask->index);
     refusal = partition_admit(partition, request, MAX(ask->current_leader_epoch, ANY_EPOCH),
                               request->version >= FIRST_WITH_FOLLOWERS);
@@ -170,6 +176,10 @@ bool fetch_look(const struct fetch *fetch)
 {
     const struct fetch_req *req = fetch->req;
     int32_t limit_bytes = MIN(req->max_bytes, fetch->request->broker->config->fetch_max_bytes);
+    if (UNLIKELY(throttle_is_needed(fetch->request->broker))) {
+        int32_t allowed_bytes = throttle_fetch_limit(fetch->request);
+        limit_bytes = MIN(limit_bytes, allowed_bytes);
+    }
     struct look look = {
         .fetch = fetch,
         .room_bytes = (size_t)MAX(limit_bytes, 0),

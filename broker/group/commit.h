@@ -2,7 +2,9 @@
 #ifndef BROKER_GROUP_COMMIT_H
 #define BROKER_GROUP_COMMIT_H
 
+#include "broker/cluster/topic.h"
 #include "broker/group/group.h"
+#include "broker/security/authorizer.h"
 
 struct commit_entry {
     const struct topic *topic;
@@ -34,6 +36,15 @@ struct commit {
 /* The topic that a request names in one way or the other, or NULL. */
 const struct topic *commit_topic(const struct request *request, bool by_id, struct str name,
                                  struct uuid id);
+
+/* Whether ACLs forbid that to the topic that commit_topic gave. An unknown id has no ACLs. */
+static inline bool commit_topic_is_denied(const struct request *request,
+                                          enum acl_operation operation, const struct topic *topic,
+                                          bool by_id, struct str name)
+{
+    return (topic != NULL || !by_id) &&
+           !request_may(request, operation, ACL_TOPIC, topic != NULL ? topic->name : name);
+}
 
 /* Adds the entry, for which there must be room, if its partition exists. If not, sets its error. */
 void commit_add(struct commit *commit, bool by_id, struct commit_entry entry);

@@ -14,8 +14,6 @@
 
 /* What a client may do with a group, as bits numbered by ACL operation: read, delete, describe,
  * describe configs and alter configs. */
-enum { GROUP_OPERATIONS = 1 << 3 | 1 << 6 | 1 << 8 | 1 << 10 | 1 << 11 };
-
 struct group_shard {
     struct shard *shard;
     struct runtime *runtime;

@@ -18,6 +18,15 @@ static inline struct transport transport_accept(int socket, struct tls_context *
     return (struct transport){socket, context != NULL ? tls_accept(context, socket) : NULL};
 }
 
+/* Tells the peer that nothing more will be sent. */
+static inline void transport_shut_down(struct transport *transport)
+{
+    if (transport->tls != NULL) {
+        tls_say_goodbye(transport->tls);
+    }
+    (void)shutdown(transport->socket, SHUT_WR);
+}
+
 static inline void transport_close(struct transport *transport)
 {
     tls_free(transport->tls);

@@ -68,4 +68,12 @@ bool request_could_on_some(const struct request *request, enum acl_operation ope
 int32_t request_operations(const struct request *request, enum acl_resource resource,
                            struct str name);
 
+/* Those are shown only to whoever may describe the cluster. */
+static inline int32_t request_cluster_operations(const struct request *request)
+{
+    return request_could_on_cluster(request, ACL_DESCRIBE)
+               ? request_operations(request, ACL_CLUSTER, STR(ACL_CLUSTER_NAME))
+               : 0;
+}
+
 #endif

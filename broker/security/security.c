@@ -172,6 +172,35 @@ int security_seed(struct broker *broker, struct error *error)
     return 0;
 }
 
+int security_publish(const struct broker *broker, const char *bootstrap_servers,
+                     struct error *error)
+{
+    const struct secure_files *files = broker->security->secure;
+    const struct listener_security *first = &broker->security->listeners[0];
+    int best = -1;
+
+    if (files == NULL) {
+        return 0;
+    }
+    for (int32_t i = 0; i < first->mechanism_count; i++) {
+        if (first->mechanisms[i] != SASL_OAUTHBEARER) {
+            best = MAX(best, (int)first->mechanisms[i]);
+        }
+    }
+    if (best < 0) {
+        return error_set(error, -EINVAL,
+                         "--secure needs PLAIN or SCRAM in sasl.enabled.mechanisms");
+    }
+    int rc = secure_write_settings(files, bootstrap_servers,
+                                   sasl_mechanism_name((enum sasl_mechanism)best), error);
+    if (rc == 0) {
+        logger_info(broker->runtime->logger,
+                    "the settings for clients are %s and, beside it, librdkafka.properties",
+                    files->java_path);
+    }
+    return rc;
+}
+
 bool security_is_super_user(const struct security *security, struct str principal)
 {
     for (size_t i = 0; i < security->super_users.count; i++) {

@@ -26,7 +26,7 @@ struct listener_security {
     struct subject_rules *subject_rules;
 
     enum sasl_mechanism mechanisms[SASL_MECHANISM_COUNT];
-    int32_t mechanism_count; /* 0 without SASL. */
+    int32_t mechanism_count;                      /* 0 without SASL. */
     int64_t max_session_ms[SASL_MECHANISM_COUNT]; /* 0 for no limit. */
     struct map plain_users; /* From JAAS: a name's `struct digest`, by security_fingerprint. */
     struct token_rules token_rules;
@@ -58,9 +58,14 @@ void security_free(struct security *security);
 /* Stores the users of klamm.users and --secure, whose passwords replace any that they had. */
 int security_seed(struct broker *broker, struct error *error);
 
+/* Under --secure, writes the clients' settings and says where they are. */
+int security_publish(const struct broker *broker, const char *bootstrap_servers,
+                     struct error *error);
+
 bool security_is_super_user(const struct security *security, struct str principal);
 
-/* A quick hash under this run's key. It needs a listener that asks for credentials, like the next. */
+/* A quick hash under this run's key. It needs a listener that asks for credentials, like the next.
+ */
 struct digest security_fingerprint(const struct security *security, struct str secret);
 
 /* Against the JAAS users of `listener`, or with NULL of all, and then against the stored users. */

@@ -14,6 +14,7 @@ struct tls {
     size_t sent_bytes; /* Of the queue. */
     bool has_input;
     bool has_ended;
+    bool has_said_goodbye;
     int failure; /* Once it has ended: 0 or a negative errno. */
     const char *problem;
 };
@@ -53,22 +54,22 @@ static void note_failure(struct tls *tls, int result)
     if (kind == SSL_ERROR_SSL) {
         long verdict = openssl.SSL_get_verify_result(tls->session);
         tls->failure = -EPROTO;
-        tls->problem =
-            verdict != X509_V_OK ? openssl.X509_verify_cert_error_string(verdict) : openssl_reason();
+        tls->problem = verdict != X509_V_OK ? openssl.X509_verify_cert_error_string(verdict)
+                                            : openssl_reason();
     } else if (kind == SSL_ERROR_SYSCALL) {
         tls->failure = system_error != 0 ? -system_error : -ECONNRESET;
     }
     openssl.ERR_clear_error();
 }
 
-static int send_queue(struct tls *tls, int flags)
+int tls_flush(struct tls *tls)
 {
     struct buffer *spare = &tls->context->spare;
     int rc = 0;
 
     while (rc == 0 && tls->sent_bytes < tls->queue.size) {
         ssize_t sent = send(tls->socket, tls->queue.data + tls->sent_bytes,
-                            tls->queue.size - tls->sent_bytes, flags | MSG_NOSIGNAL);
+                            tls->queue.size - tls->sent_bytes, MSG_NOSIGNAL);
         if (sent >= 0) {
             tls->sent_bytes += (size_t)sent;
         } else if (errno == EAGAIN) {
@@ -84,11 +85,6 @@ static int send_queue(struct tls *tls, int flags)
     buffer_fini(&tls->queue);
     tls->sent_bytes = 0;
     return rc;
-}
-
-int tls_flush(struct tls *tls)
-{
-    return send_queue(tls, 0);
 }
 
 size_t tls_unsent_bytes(const struct tls *tls)
@@ -163,16 +159,22 @@ int tls_connect(struct tls_context *context, int socket, const char *host, struc
     return rc;
 }
 
+void tls_say_goodbye(struct tls *tls)
+{
+    if (!tls->has_said_goodbye && tls->failure == 0 && tls->queue.size == 0 &&
+        openssl.SSL_is_init_finished(tls->session)) {
+        tls->has_said_goodbye = true;
+        (void)openssl.SSL_shutdown(tls->session);
+        openssl.ERR_clear_error();
+    }
+}
+
 void tls_free(struct tls *tls)
 {
     if (tls == NULL) {
         return;
     }
-    if (tls->failure == 0 && tls->queue.size == 0 && openssl.SSL_is_init_finished(tls->session)) {
-        (void)openssl.SSL_shutdown(tls->session);
-        (void)send_queue(tls, MSG_DONTWAIT);
-        openssl.ERR_clear_error();
-    }
+    tls_say_goodbye(tls);
     openssl.SSL_free(tls->session);
     buffer_fini(&tls->queue);
     free(tls);

@@ -54,7 +54,10 @@ struct tls *tls_accept(struct tls_context *context, int socket);
 int tls_connect(struct tls_context *context, int socket, const char *host, struct tls **tls,
                 struct error *error);
 
-/* Says goodbye, if that needs no waiting. Accepts NULL. */
+/* Marks the end of what is sent, unless some of that is still queued. Reading may go on. */
+void tls_say_goodbye(struct tls *tls);
+
+/* Says goodbye first. Accepts NULL. */
 void tls_free(struct tls *tls);
 
 /* Like recv: the number of bytes, 0 at the end, or a negative errno. -EPROTO means that the peer
