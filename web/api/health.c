@@ -19,7 +19,7 @@ static void get_health(struct exchange *exchange)
 }
 
 static const struct route routes[] = {
-    {"GET", "/health", get_health},
+    {"GET", "/health", get_health, .access = ROUTE_FOR_ANYONE},
 };
 
 const struct route_table health_routes = {ROUTES(routes), .ignores_unknown_query = true};
