@@ -6,12 +6,15 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/endian.h"
 #include "protocol/header.h"
 #include "protocol/messages/api_versions.h"
 #include "protocol/messages/produce.h"
+#include "protocol/security/client_login.h"
+#include "protocol/security/tls.h"
 
 enum { READ_AHEAD_BYTES = 16 << 10 };
 
@@ -23,6 +26,9 @@ struct outstanding {
 
 struct client {
     int socket;
+    struct tls *tls; /* May be NULL, like the next. */
+    const struct sasl_credentials *sasl;
+    int64_t renewal_ms; /* When to log in again; 0 for never. */
     int timeout_ms;
     char *address; /* For messages. */
     char *client_id;
@@ -35,6 +41,15 @@ struct client {
     struct api_versions_resp_api_array served;
 };
 
+/* A listener that needs more than the client has brought just hangs up, and early. */
+static const char *guess_cause(const struct client *client)
+{
+    if (client->requests_sent == 1 && client->tls == NULL) {
+        return "; it may need TLS";
+    }
+    return client->requests_sent == 2 && client->sasl == NULL ? "; it may need a login" : "";
+}
+
 static int fail_transfer(const struct client *client, int code, const char *doing,
                          struct error *error)
 {
@@ -43,8 +58,13 @@ static int fail_transfer(const struct client *client, int code, const char *doin
         return error_set(error, -ETIMEDOUT, "%s %s: no progress in %d ms", doing, client->address,
                          client->timeout_ms);
     }
+    if (code == -EPROTO && client->tls != NULL) {
+        return error_set(error, code, "TLS with %s has failed: %s", client->address,
+                         tls_problem(client->tls));
+    }
     if (code == -EPIPE || code == -ECONNRESET) {
-        return error_set(error, -ECONNRESET, "%s closed the connection", client->address);
+        return error_set(error, -ECONNRESET, "%s closed the connection%s", client->address,
+                         guess_cause(client));
     }
     return error_system(error, code, "%s %s", doing, client->address);
 }
@@ -137,18 +157,60 @@ static int negotiate(struct client *client, struct error *error)
     return rc;
 }
 
+static int start_tls(struct client *client, const struct client_options *options,
+                     struct error *error)
+{
+    int rc = tls_connect(options->tls, client->socket, options->host, &client->tls, error);
+    if (rc == -EAGAIN) {
+        return fail_transfer(client, rc, "starting TLS with", error);
+    }
+    if (rc < 0) {
+        error_prefix(error, "TLS with %s has failed", client->address);
+    }
+    return rc;
+}
+
+static int64_t monotonic_ms(void)
+{
+    struct timespec now;
+    ASSERT(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static int log_in(struct client *client, struct error *error)
+{
+    enum { MIN_RENEWAL_INTERVAL_MS = 1100 }; /* Brokers allow one a second. */
+    int64_t lifetime_ms = 0;
+
+    client->renewal_ms = 0;
+    int rc = client_log_in(client, client->sasl, &lifetime_ms, error);
+    if (rc < 0) {
+        error_prefix(error, "logging in to %s", client->address);
+    } else if (lifetime_ms > 0) {
+        client->renewal_ms = monotonic_ms() + MAX(lifetime_ms / 2, MIN_RENEWAL_INTERVAL_MS);
+    }
+    return rc;
+}
+
 int client_open(const struct client_options *options, struct client **client, struct error *error)
 {
     bool is_ipv6 = strchr(options->host, ':') != NULL;
     struct client *opened = NEW(struct client);
     opened->socket = -1;
+    opened->sasl = options->sasl;
     opened->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : CLIENT_DEFAULT_TIMEOUT_MS;
     opened->address = xformat(is_ipv6 ? "[%s]:%d" : "%s:%d", options->host, options->port);
     opened->client_id = xstrdup(options->client_id != NULL ? options->client_id : "klamm");
 
     int rc = connect_to_host(opened, options->host, options->port, error);
+    if (rc == 0 && options->tls != NULL) {
+        rc = start_tls(opened, options, error);
+    }
     if (rc == 0) {
         rc = negotiate(opened, error);
+    }
+    if (rc == 0 && options->sasl != NULL) {
+        rc = log_in(opened, error);
     }
     if (rc < 0) {
         client_close(opened);
@@ -163,6 +225,7 @@ void client_close(struct client *client)
     if (client == NULL) {
         return;
     }
+    tls_free(client->tls);
     if (client->socket >= 0) {
         close(client->socket);
     }
@@ -190,6 +253,11 @@ int client_version(const struct client *client, const struct api *api, struct er
 
 static int write_all(struct client *client, struct bytes frame, struct error *error)
 {
+    if (client->tls != NULL) {
+        tls_write(client->tls, frame);
+        int rc = tls_flush(client->tls);
+        return rc < 0 ? fail_transfer(client, rc, "sending to", error) : 0;
+    }
     for (size_t done = 0; done < frame.size;) {
         ssize_t sent = send(client->socket, frame.data + done, frame.size - done, MSG_NOSIGNAL);
         if (sent >= 0) {
@@ -217,6 +285,13 @@ int client_send_frame(struct client *client, const struct api *api, struct bytes
 int client_send(struct client *client, const struct api *api, int version, const void *request,
                 struct error *error)
 {
+    if (client->renewal_ms != 0 && client->outstanding.count == 0 &&
+        monotonic_ms() >= client->renewal_ms) {
+        int rc = log_in(client, error);
+        if (rc < 0) {
+            return rc;
+        }
+    }
     int32_t correlation_id = (int32_t)(client->requests_sent++ & INT32_MAX);
     client->output.size = 0;
     if (!request_frame_encode(api, (int16_t)version, correlation_id, str_from(client->client_id),
@@ -237,6 +312,15 @@ size_t client_outstanding(const struct client *client)
     return client->outstanding.count;
 }
 
+static ssize_t read_some(struct client *client, void *into, size_t size)
+{
+    if (client->tls != NULL) {
+        return tls_read(client->tls, into, size);
+    }
+    ssize_t received = recv(client->socket, into, size, 0);
+    return received < 0 ? -errno : received;
+}
+
 /* Reads until `size` unused bytes are there. */
 static int fill_input(struct client *client, size_t size, struct error *error)
 {
@@ -250,11 +334,11 @@ static int fill_input(struct client *client, size_t size, struct error *error)
     while (input->size < size) {
         /* Reading further ahead would leave more to move to the front. */
         size_t wanted = MAX(size - input->size, READ_AHEAD_BYTES);
-        ssize_t received = recv(client->socket, buffer_reserve(input, wanted), wanted, 0);
+        ssize_t received = read_some(client, buffer_reserve(input, wanted), wanted);
         if (received > 0) {
             input->size += (size_t)received;
-        } else if (received == 0 || errno != EINTR) {
-            return fail_transfer(client, received == 0 ? -ECONNRESET : -errno, "waiting for",
+        } else if (received != -EINTR) {
+            return fail_transfer(client, received == 0 ? -ECONNRESET : (int)received, "waiting for",
                                  error);
         }
     }

@@ -5,6 +5,8 @@
  *   -ETIMEDOUT   the broker was silent for too long; a receive may be tried again;
  *   -ECONNRESET  the broker closed the connection;
  *   -EBADMSG     what came back is not the response that was due;
+ *   -EACCES      the login was refused;
+ *   -EPROTO      TLS has failed;
  * or the system's own. After any but a receive that timed out, only client_close is of use. */
 #ifndef PROTOCOL_CLIENT_H
 #define PROTOCOL_CLIENT_H
@@ -16,16 +18,23 @@ enum {
     CLIENT_MAX_RESPONSE_BYTES = 512 << 20,
 };
 
+struct sasl_credentials;
+struct tls_context;
+
 struct client_options {
     const char *host;
     int port;
     const char *client_id; /* NULL for "klamm". */
     int timeout_ms;        /* The longest wait for any progress; 0 for the default. */
+    /* Either may be NULL. They must outlive the client. */
+    struct tls_context *tls;
+    const struct sasl_credentials *sasl;
 };
 
 struct client;
 
-/* Connects to the first of the host's addresses that accepts, and asks what the broker serves.
+/* Connects to the first of the host's addresses that accepts, asks what the broker serves, and logs
+ * in. A login that expires is renewed before a request, while no response is outstanding.
  * On failure `*client` is NULL. */
 int client_open(const struct client_options *options, struct client **client, struct error *error);
 

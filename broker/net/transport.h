@@ -1,4 +1,4 @@
-/* broker/net/transport.h: a non-blocking socket, with or without TLS on it. */
+/* broker/net/transport.h: a socket, with or without TLS on it. */
 #ifndef BROKER_NET_TRANSPORT_H
 #define BROKER_NET_TRANSPORT_H
 

@@ -7,16 +7,18 @@
 #include <unistd.h>
 
 #include "base/base64.h"
+#include "broker/net/transport.h"
 #include "web/http/response.h"
 #include "web/http/url.h"
 
-enum { DEFAULT_PORT = 80, READ_BYTES = 64 << 10 };
+enum { DEFAULT_PORT = 80, DEFAULT_TLS_PORT = 443, READ_BYTES = 64 << 10 };
 
 /* The parts of a URL. Texts are terminated. */
 struct place {
     struct str authority; /* Without the credentials, so it is safe to show. */
     struct str host;
     int32_t port;
+    bool has_tls;
     struct str credentials; /* Decoded; null if there are none. */
     struct str prefix;
 };
@@ -25,16 +27,18 @@ static int parse_place(const char *url, struct arena *arena, struct place *place
                        struct error *error)
 {
     const char *scheme_end = strstr(url, "://");
-    if (scheme_end != NULL &&
+    bool has_tls =
+        scheme_end != NULL && str_is_folded((struct str){url, (size_t)(scheme_end - url)}, "https");
+    if (scheme_end != NULL && !has_tls &&
         !str_is_folded((struct str){url, (size_t)(scheme_end - url)}, "http")) {
-        return error_set(error, -EINVAL, "the URL must start with http://");
+        return error_set(error, -EINVAL, "the URL must start with http:// or https://");
     }
     const char *start = scheme_end != NULL ? scheme_end + strlen("://") : url;
     struct str authority = {start, strcspn(start, "/")};
     struct str prefix = str_from(start + authority.size);
     prefix.size -= str_has_suffix(prefix, STR("/"));
 
-    *place = (struct place){.prefix = arena_copy_str(arena, prefix)};
+    *place = (struct place){.has_tls = has_tls, .prefix = arena_copy_str(arena, prefix)};
     const char *at = memrchr(authority.data, '@', authority.size);
     if (at != NULL) {
         size_t size = (size_t)(at - start);
@@ -50,7 +54,7 @@ static int parse_place(const char *url, struct arena *arena, struct place *place
     }
     place->authority = arena_copy_str(arena, authority);
     place->host = arena_copy_str(arena, parts.host);
-    place->port = parts.port >= 0 ? parts.port : DEFAULT_PORT;
+    place->port = parts.port >= 0 ? parts.port : has_tls ? DEFAULT_TLS_PORT : DEFAULT_PORT;
     return 0;
 }
 
@@ -119,10 +123,15 @@ static void write_request(const struct http_call *call, const struct place *plac
 }
 
 /* A failure is left for the reader: a server that refuses a request early says why. */
-static void send_request(int fd, struct bytes request)
+static void send_request(const struct transport *transport, struct bytes request)
 {
+    if (transport->tls != NULL) {
+        tls_write(transport->tls, request);
+        (void)tls_flush(transport->tls);
+        return;
+    }
     while (request.size > 0) {
-        ssize_t sent = send(fd, request.data, request.size, MSG_NOSIGNAL);
+        ssize_t sent = send(transport->socket, request.data, request.size, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR) {
             return;
         }
@@ -131,17 +140,18 @@ static void send_request(int fd, struct bytes request)
     }
 }
 
-static int receive_response(int fd, const struct http_call *call, const struct place *place,
-                            struct http_parser *parser, struct error *error)
+static int receive_response(struct transport *transport, const struct http_call *call,
+                            const struct place *place, struct http_parser *parser,
+                            struct error *error)
 {
     uint8_t memory[READ_BYTES];
     for (enum http_progress progress = HTTP_IN_HEAD; progress != HTTP_COMPLETE;) {
-        ssize_t size = read(fd, memory, sizeof memory);
-        if (size < 0 && errno == EINTR) {
+        ssize_t size = transport_read(transport, memory, sizeof memory);
+        if (size == -EINTR) {
             continue;
         }
         if (size < 0) {
-            return fail(place, -errno, "waiting for", error);
+            return fail(place, (int)size, "waiting for", error);
         }
         struct bytes input = {memory, (size_t)size};
         progress = size > 0 ? http_parse(parser, &input) : http_parse_end(parser);
@@ -167,6 +177,26 @@ static int receive_response(int fd, const struct http_call *call, const struct p
     return 0;
 }
 
+static int start_tls(const struct http_call *call, const struct place *place,
+                     struct tls_context **context, struct transport *transport, struct error *error)
+{
+    const struct tls_options options = {
+        .peer_check = TLS_PEER_REQUIRED,
+        .truststore_location = call->authority_path,
+    };
+    int rc = tls_context_new(&options, context, error);
+    if (rc == 0) {
+        rc = tls_connect(*context, transport->socket, place->host.data, &transport->tls, error);
+    }
+    if (rc == -EAGAIN) {
+        return fail(place, rc, "starting TLS with", error);
+    }
+    if (rc < 0) {
+        error_prefix(error, "TLS with %s has failed", place->authority.data);
+    }
+    return rc;
+}
+
 int http_call(const struct http_call *call, struct http_message **response, struct error *error)
 {
     struct arena arena = {0};
@@ -175,18 +205,24 @@ int http_call(const struct http_call *call, struct http_message **response, stru
     int fd = rc < 0 ? rc : connect_to_place(&place, call->timeout_ms, &arena, error);
 
     *response = NULL;
-    if (fd >= 0) {
+    struct transport transport = {fd};
+    struct tls_context *context = NULL;
+    rc = fd < 0 ? fd : place.has_tls ? start_tls(call, &place, &context, &transport, error) : 0;
+    if (rc == 0) {
         struct buffer request = {0};
         write_request(call, &place, &request);
-        send_request(fd, buffer_bytes(&request));
+        send_request(&transport, buffer_bytes(&request));
         buffer_fini(&request);
 
         struct http_parser *parser = http_parser_new(HTTP_RESPONSES, HTTP_CLIENT_MAX_BODY_BYTES);
-        rc = receive_response(fd, call, &place, parser, error);
+        rc = receive_response(&transport, call, &place, parser, error);
         *response = rc == 0 ? http_parser_take(parser) : NULL;
         http_parser_free(parser);
-        (void)close(fd);
     }
+    if (fd >= 0) {
+        transport_close(&transport);
+    }
+    tls_context_free(context);
     arena_fini(&arena);
-    return fd < 0 ? fd : rc;
+    return rc;
 }

@@ -7,7 +7,9 @@
 enum { HTTP_CLIENT_MAX_BODY_BYTES = 512 << 20 };
 
 struct http_call {
-    const char *url; /* "[http://][user:password@]host[:port][/prefix]". */
+    const char *url; /* "[http[s]://][user:password@]host[:port][/prefix]". */
+    const char
+        *authority_path; /* For HTTPS: a file of trusted certificates, or NULL for the system's. */
     const char *method;
     const char *target; /* Encoded. It follows the URL's prefix. */
     struct bytes body;  /* JSON; may be null. */

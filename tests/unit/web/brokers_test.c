@@ -103,7 +103,7 @@ Test(brokers, a_command_says_what_is_wrong_with_its_url)
     cr_assert_eq(outcome.status, 1);
     cr_assert(strstr(outcome.errors, "Connection refused; start klamm"), "%s", outcome.errors);
 
-    outcome = klamm_run("broker", "list", "--url", scratch_format("https://%s", closed));
+    outcome = klamm_run("broker", "list", "--url", scratch_format("ftp://%s", closed));
     cr_assert_eq(outcome.status, 2);
     cr_assert(strstr(outcome.errors, "must start with http://"));
 
