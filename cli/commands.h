@@ -9,8 +9,19 @@
 /* clang-format off */
 #define COMMAND_TABLE(ROW) \
     ROW(serve) \
+    ROW(run) \
+    ROW(topic_list) \
+    ROW(topic_describe) \
+    ROW(topic_create) \
+    ROW(topic_update) \
+    ROW(topic_delete) \
+    ROW(topic_truncate) \
     ROW(produce) \
     ROW(consume) \
+    ROW(group_list) \
+    ROW(group_describe) \
+    ROW(group_delete) \
+    ROW(group_reset_offsets) \
     ROW(broker_list) \
     ROW(broker_stop) \
     ROW(broker_start) \
@@ -18,6 +29,8 @@
     ROW(broker_resume) \
     ROW(broker_restart) \
     ROW(config) \
+    ROW(doctor) \
+    ROW(completion) \
     ROW(help) \
     ROW(version)
 /* clang-format on */

@@ -10,6 +10,7 @@
 #include "broker/net/exposure.h"
 #include "broker/security/security.h"
 #include "broker/server.h"
+#include "cli/load.h"
 #include "cli/seed.h"
 #include "config/profile.h"
 #include "web/web.h"
@@ -17,6 +18,10 @@
 const struct command_option instance_options[] = {
     {"topic", "NAME[:PARTITIONS[:KEY=VALUE...]]",
      "Create this topic before the port opens, unless it exists.", .repeats = true},
+    {"load", "TOPIC=FILE",
+     "Put records from consume --output json there before the port opens, unless the topic has "
+     "been written to.",
+     .repeats = true},
     {"ready-file", "PATH",
      "Once serving, write the addresses and the process id there, as JSON. Removed at the end."},
     {0},
@@ -104,16 +109,18 @@ int instance_open(struct instance *instance, uv_loop_t *loop, struct setup *setu
                   const struct invocation *invocation, struct error *error)
 {
     *instance = (struct instance){0};
-    int rc = read_topics(invocation, &setup->topics, error);
-    if (rc < 0) {
-        return rc;
+    if (read_topics(invocation, &setup->topics, error) < 0 || load_check(invocation, error) < 0) {
+        return COMMAND_MISUSED;
     }
-    rc = server_open(loop, setup->config, &setup->logger, &instance->server, error);
+    int rc = server_open(loop, setup->config, &setup->logger, &instance->server, error);
     if (rc < 0) {
         instance->server = NULL;
         return rc;
     }
     rc = seed_topics(server_broker(instance->server), &setup->topics, error);
+    if (rc == 0) {
+        rc = load_records(server_broker(instance->server), invocation, error);
+    }
     if (rc < 0) {
         return rc;
     }

@@ -1,6 +1,7 @@
 /* cli/output.c: writes to standard output and standard error. */
 #include "cli/output.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -82,6 +83,46 @@ void output_note(const char *format, ...)
     free(text);
 }
 
+int output_line(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvformat(format, arguments);
+    va_end(arguments);
+
+    struct buffer line = {0};
+    output_escape(&line, str_from(text));
+    buffer_format(&line, "\n");
+    free(text);
+    return output_finish(&line, error);
+}
+
+int output_deletion(const struct invocation *invocation, const char *kind, struct str name,
+                    bool existed, struct error *error)
+{
+    if (!output_is_json(invocation)) {
+        return output_line(error, "%s %.*s %s.", kind, STR_ARG(name),
+                           existed ? "is deleted" : "does not exist");
+    }
+    struct buffer out = {0};
+    struct json json = {.out = &out, .is_indented = true};
+    json_begin_object(&json, NULL);
+    json_put_str(&json, "name", name);
+    json_put_bool(&json, "deleted", existed);
+    json_end_object(&json);
+    json_end_line(&json);
+    return output_finish(&out, error);
+}
+
+void output_put_count(struct json *json, const char *key, int64_t count)
+{
+    if (count < 0) {
+        json_put_null(json, key);
+    } else {
+        json_put_int(json, key, count);
+    }
+}
+
 struct table table_with(const char *const *headings)
 {
     struct table table = {0};
@@ -103,6 +144,15 @@ void table_add(struct table *table, const char *format, ...)
     VEC_PUSH(&table->cells, xstrdup(buffer_text(&cell)));
     buffer_fini(&cell);
     free(text);
+}
+
+void table_add_count(struct table *table, int64_t count)
+{
+    if (count < 0) {
+        table_add(table, "-");
+    } else {
+        table_add(table, "%" PRId64, count);
+    }
 }
 
 static size_t width_of(const char *cell)

@@ -27,6 +27,16 @@ void output_escape(struct buffer *out, struct str text);
 /* One escaped line on standard error, after "klamm: ". */
 void output_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* One escaped line on standard output. */
+int output_line(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Reports, in the format that --output asks for, that something is deleted or was not there. */
+int output_deletion(const struct invocation *invocation, const char *kind, struct str name,
+                    bool existed, struct error *error);
+
+/* A negative count stands for "not known", and is written as null. */
+void output_put_count(struct json *json, const char *key, int64_t count);
+
 /* Rows of text in aligned columns:
  *
  *     struct table table = table_with(COLUMNS("TOPIC", "PARTITIONS"));
@@ -44,6 +54,9 @@ struct table table_with(const char *const *headings);
 
 /* Fills the next cell. Its text is escaped, and an empty one shows as "-". */
 void table_add(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same for a number. A negative one stands for "not known", and shows as "-". */
+void table_add_count(struct table *table, int64_t count);
 
 /* Appends the table to `out`, and frees it. */
 void table_finish(struct table *table, struct buffer *out);

@@ -6,17 +6,16 @@
 #include "broker/store.h"
 #include "protocol/messages/create_topics.h"
 
-/* Not an internal origin: the rules of the profile hold for these topics too. */
-static struct request *ask(struct broker *broker, int16_t key, const void *req)
+struct request *seed_ask(struct broker *broker, int16_t key, int16_t version, const void *req)
 {
     struct origin origin = {
-        .node = nodes_controller(&broker->nodes),
+        .node = key == API_CREATE_TOPICS ? nodes_controller(&broker->nodes) : NULL,
         .principal = STR("User:ANONYMOUS"),
         .client_host = STR("/127.0.0.1"),
         .local_host = STR("127.0.0.1"),
         .is_operator = true,
     };
-    return dispatch_now(broker, &origin, key, api_find(key)->max_version, req);
+    return dispatch_now(broker, &origin, key, version, req);
 }
 
 static bool satisfies(const struct topic *topic, const struct topic_spec *spec)
@@ -51,7 +50,8 @@ static int create_topic(struct broker *broker, const struct topic_spec *spec, st
     req.topics = create_topics_req_topic_array(&arena, 1);
     fill_topic(&req.topics.items[0], spec, &arena);
 
-    struct request *request = ask(broker, API_CREATE_TOPICS, &req);
+    struct request *request =
+        seed_ask(broker, API_CREATE_TOPICS, create_topics_api.max_version, &req);
     const struct create_topics_resp *resp = request->resp;
     const struct create_topics_resp_topic *answer = &resp->topics.items[0];
     int rc = 0;
