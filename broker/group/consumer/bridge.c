@@ -29,14 +29,16 @@ static enum kafka_error admit_join(const struct consumer_group *consumer,
 {
     *known = req->instance_id.data != NULL ? roster_find_instance(consumer, req->instance_id)
                                            : roster_find(consumer, req->member_id);
-    if (!membership_has_room(consumer, req->member_id, req->instance_id)) {
-        return KAFKA_GROUP_MAX_SIZE_REACHED;
-    }
     bool is_classic_already = *known != NULL && (*known)->details.classic != NULL;
     bool may_mix = consumer->group->home->config->group_consumer_migration_policy !=
                    CONSUMER_MIGRATION_DISABLED;
-    if ((!may_mix && !is_classic_already) ||
-        !str_equal(req->protocol_type, CONSUMER_PROTOCOL_TYPE) ||
+    if (!may_mix && !is_classic_already) {
+        return KAFKA_INCONSISTENT_GROUP_PROTOCOL;
+    }
+    if (!membership_has_room(consumer, req->member_id, req->instance_id)) {
+        return KAFKA_GROUP_MAX_SIZE_REACHED;
+    }
+    if (!str_equal(req->protocol_type, CONSUMER_PROTOCOL_TYPE) ||
         !has_common_protocol(consumer, req)) {
         return KAFKA_INCONSISTENT_GROUP_PROTOCOL;
     }

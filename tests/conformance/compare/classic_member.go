@@ -38,6 +38,13 @@ func (m *classicMember) static(instance string) *classicMember {
 	return m
 }
 
+// hasty makes a member that joins in one request, as old clients do. Between the two requests of
+// a newer one, a broker that sweeps often may delete the group.
+func (m *classicMember) hasty() *classicMember {
+	m.joinVersion = 3
+	return m
+}
+
 // but returns a copy that differs by edit, and shares the connection.
 func (m *classicMember) but(edit func(*classicMember)) *classicMember {
 	other := *m

@@ -295,3 +295,67 @@ func TestConsumerOffsets(t *testing.T) {
 		a.fetchOffsets(nil, -1)
 	})
 }
+
+func TestConsumerAssignorVote(t *testing.T) {
+	compare(t, func(s *scenario) {
+		none := consumerTopics()
+		a, b, c := newConsumer(s, "g", "a"), newConsumer(s, "g", "b"), newConsumer(s, "g", "c")
+		a.join(none, consumerAssignor("uniform"))
+		a.beat(consumerAssignor("range"))
+		b.join(none, consumerAssignor("range"))
+		c.join(none, consumerAssignor("uniform"))
+		a.describe()
+		a.beat(consumerAssignor("uniform"))
+		a.describe()
+		s.as("other details", func() {
+			a.beat(consumerTimeout(1000), func(r *kmsg.ConsumerGroupHeartbeatRequest) { r.RackID = new("r2") })
+		})
+		a.describe()
+	})
+}
+
+func TestConsumerLimitsAndPolicy(t *testing.T) {
+	compare(t, func(s *scenario) {
+		topic := s.createTopic("t", 2)
+		a, b := newConsumer(s, "g", "a"), newConsumer(s, "g", "b").static("i")
+		a.join(consumerTopics(topic), consumerAssignor("uniform"))
+		a.join(consumerTopics(topic))
+		s.as("a classic member", newClassic(s, "g", topic).join)
+		b.join(consumerTopics(topic))
+		s.as("full", func() {
+			newConsumer(s, "g", "c").join(consumerTopics(topic))
+			newClassic(s, "g", topic).join()
+			b.beat(consumerEpoch(consumerLeavesStatic))
+			newConsumer(s, "g", "successor").static("i").join(consumerTopics(topic))
+		})
+		s.as("no upgrade", func() {
+			classic := newClassic(s, "classic", topic).hasty()
+			formClassicGroup(classic)
+			newConsumer(s, "classic", "m").join(consumerTopics(topic))
+			classic.leave()
+			newConsumer(s, "classic", "m").join(consumerTopics(topic))
+		})
+	}, on(tightGroups), slow)
+}
+
+func TestConsumerGroupsSurviveRestarts(t *testing.T) {
+	compare(t, func(s *scenario) {
+		topic := s.createTopic("t", 4)
+		a, b := newConsumer(s, "g", "a"), newConsumer(s, "g", "b").static("i")
+		a.join(consumerTopics(topic))
+		b.join(consumerTopics(topic))
+		a.beat()
+		s.crash()
+		s.awaitTopic(topic.name, 4)
+		a.describe()
+		b.ack()
+		a.ack()
+		b.ack()
+		b.beat(consumerEpoch(consumerLeavesStatic))
+		s.restart()
+		s.awaitTopic(topic.name, 4)
+		a.describe()
+		a.commit(9, a.epoch-1, topic, 3)
+		b.join(consumerTopics(topic))
+	}, on(tightGroups), slow, alone)
+}

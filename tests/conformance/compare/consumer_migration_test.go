@@ -167,3 +167,35 @@ func TestConsumerRefusesOtherGroups(t *testing.T) {
 		})
 	})
 }
+
+func TestConsumerUpgradeDuringARebalance(t *testing.T) {
+	compare(t, func(s *scenario) {
+		topic := s.createTopic("t", 3)
+		a, b := newClassic(s, "g", topic).static("a"), newClassic(s, "g", topic).static("b")
+		formClassicGroup(a)
+		joining := b.enter()
+		a.awaitGroup("PreparingRebalance", 2)
+		modern := newConsumer(s, "g", "m")
+		modern.join(consumerTopics(topic), consumerAssignor("range"))
+		joining.wait()
+		for _, m := range []*classicMember{b, a} {
+			m.beat()
+			m.join()
+			m.sync()
+		}
+		modern.describe()
+	})
+}
+
+func TestConsumerDropsClassicMembersThatStall(t *testing.T) {
+	compare(t, func(s *scenario) {
+		topic := s.createTopic("t", 2)
+		modern, classic := newConsumer(s, "g", "m").static("i"), newClassic(s, "g", topic)
+		modern.join(consumerTopics(topic), consumerAssignor("range"))
+		classic.rebalanceMillis = 100
+		classic.enter().wait()
+		modern.awaitMembers(1)
+		classic.sync()
+		modern.describe()
+	})
+}

@@ -56,7 +56,7 @@ var tightGroups = newSetup(harness.Options{Settings: []string{
 	"group.consumer.max.size=2",
 	"group.consumer.migration.policy=disabled",
 	"group.consumer.assignors=range",
-	"group.initial.rebalance.delay.ms=2000",
+	"group.initial.rebalance.delay.ms=3000",
 	"offsets.retention.minutes=1",
 	"offsets.retention.check.interval.ms=200",
 }})
@@ -64,7 +64,7 @@ var tightGroups = newSetup(harness.Options{Settings: []string{
 func TestClassicInitialDelayAndSize(t *testing.T) {
 	compare(t, func(s *scenario) {
 		none := s.missingTopic()
-		a, b := newClassic(s, "g", none), newClassic(s, "g", none)
+		a, b := newClassic(s, "g", none).hasty(), newClassic(s, "g", none)
 		first := a.enter()
 		a.awaitGroup("PreparingRebalance", 1)
 		second := b.enter()
@@ -81,10 +81,13 @@ func TestClassicInitialDelayAndSize(t *testing.T) {
 func TestClassicGroupsSurviveRestarts(t *testing.T) {
 	compare(t, func(s *scenario) {
 		topic := s.createTopic("t", 2)
-		a, b, gone := newClassic(s, "g", topic), newClassic(s, "g", topic).static("i"), newClassic(s, "empty", topic)
+		a, b := newClassic(s, "g", topic).hasty(), newClassic(s, "g", topic).static("i")
+		gone := newClassic(s, "empty", topic)
+		lasting := groupCommitRequest(gone.group, topic.at(0, 1))
+		lasting.RetentionTimeMillis = 3600000
+		send(s.conn, 2, lasting)
 		formClassicGroup(a, b)
 		formClassicGroup(gone)
-		gone.commit(9)
 		gone.leave()
 		for _, restart := range []func(){s.crash, s.restart} {
 			a.commit(9)
@@ -112,10 +115,10 @@ func TestOffsetsExpire(t *testing.T) {
 		}
 		gone.leave()
 		send(s.conn, 9, groupCommitRequest(outsider, used.at(0, 1)))
-		// Retention is a minute, which takes three waits of 25 seconds.
-		for _, millis := range []int64{25000, 25000} {
+		// The retention of a minute is more than one wait may take.
+		for range 2 {
 			clock := groupCommitRequest(s.name("clock"), used.at(0, 1))
-			clock.RetentionTimeMillis = millis
+			clock.RetentionTimeMillis = 15000
 			send(s.conn, 2, clock)
 			s.await("a commit's own retention", func() bool { return s.groupOffsets(clock.Group) == 0 })
 		}

@@ -1,0 +1,111 @@
+/* Live groups that change their protocol. */
+#include "tests/unit/group/fixture.h"
+
+/* What a cooperative consumer does when a heartbeat tells it to. */
+static void follow(struct classic_client *client)
+{
+    EXPECT_ERROR(classic_beat(client), KAFKA_REBALANCE_IN_PROGRESS);
+    EXPECT_OK(classic_join_now(client)->error);
+    EXPECT_OK(classic_sync(client));
+}
+
+Test(migration, a_group_goes_there_and_back_with_crashes_between)
+{
+    struct test_broker *t = broker_with_topic(2, NULL);
+    struct classic_client old = classic_client(t, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    classic_form(&old, 1);
+    EXPECT_OK(commit_as(t, old.id, old.generation, "t", 7));
+
+    EXPECT_OK(consumer_beat(&new));
+    test_broker_crash(t);
+    follow(&old);
+    EXPECT_HOLDS(old, "t0");
+    EXPECT_OK(consumer_beat(&new));
+    EXPECT_HOLDS(new, "");
+    follow(&old);
+    EXPECT_OK(consumer_beat(&new));
+    EXPECT_HOLDS(new, "t1");
+    EXPECT_STATE(t, "consumer Stable");
+
+    EXPECT_OK(consumer_leave(&new, EPOCH_LEAVING));
+    EXPECT_STATE(t, "classic PreparingRebalance");
+    classic_form(&old, 1);
+    test_broker_crash(t);
+    EXPECT_STATE(t, "classic Stable");
+    EXPECT_OK(classic_sync(&old));
+    EXPECT_HOLDS(old, "t0 t1");
+    cr_assert_eq(committed(t, "t"), 7);
+    test_broker_free(t);
+}
+
+Test(migration, a_crash_just_after_a_downgrade_leaves_no_partition_behind)
+{
+    struct test_broker *t = broker_with_topic(2, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    struct classic_client old = classic_client(t, NULL);
+    EXPECT_OK(consumer_beat(&new));
+    EXPECT_OK(classic_join_now(&old)->error);
+    EXPECT_OK(classic_sync(&old));
+    EXPECT_OK(consumer_leave(&new, EPOCH_LEAVING));
+
+    test_broker_crash(t);
+    cr_assert_neq(classic_beat(&old), KAFKA_NONE, "nothing would make it take over");
+    test_broker_free(t);
+}
+
+Test(migration, a_session_that_ends_downgrades_too)
+{
+    struct test_broker *t = broker_with_topic(2, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    struct classic_client old = classic_client(t, NULL);
+    EXPECT_OK(consumer_beat(&new));
+    test_broker_pass(t, 1);
+    EXPECT_OK(classic_join_now(&old)->error);
+    EXPECT_OK(classic_sync(&old));
+    test_broker_pass(t, SESSION_MS - 1);
+    EXPECT_STATE(t, "classic PreparingRebalance");
+    test_broker_free(t);
+}
+
+Test(migration, the_policy_may_allow_one_direction)
+{
+    struct test_broker *t = broker_with_topic(1, "group.consumer.migration.policy=downgrade");
+    struct classic_client old = classic_client(t, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    classic_form(&old, 1);
+    EXPECT_ERROR(consumer_beat(&new), KAFKA_GROUP_ID_NOT_FOUND);
+    EXPECT_OK(classic_beat(&old));
+    test_broker_free(t);
+
+    t = broker_with_topic(1, "group.consumer.migration.policy=upgrade");
+    old = classic_client(t, NULL);
+    new = consumer_client(t, "new");
+    classic_form(&old, 1);
+    EXPECT_OK(consumer_beat(&new));
+    EXPECT_OK(consumer_leave(&new, EPOCH_LEAVING));
+    follow(&old);
+    EXPECT_STATE(t, "consumer Stable");
+
+    EXPECT_OK(topic_grow(topic_named(t, "t"), 2, NULL));
+    follow(&old);
+    EXPECT_HOLDS(old, "t0 t1");
+    test_broker_free(t);
+}
+
+Test(migration, a_classic_member_that_heartbeats_but_never_joins_is_removed)
+{
+    struct test_broker *t = broker_with_topic(2, NULL);
+    struct classic_client old = classic_client(t, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    classic_form(&old, 1);
+    EXPECT_OK(consumer_beat(&new));
+    for (int i = 0; i < 2; i++) {
+        EXPECT_ERROR(classic_beat(&old), KAFKA_REBALANCE_IN_PROGRESS);
+        test_broker_pass(t, REBALANCE_MS / 2);
+    }
+    EXPECT_ERROR(classic_beat(&old), KAFKA_UNKNOWN_MEMBER_ID);
+    EXPECT_OK(consumer_beat(&new));
+    EXPECT_HOLDS(new, "t0 t1");
+    test_broker_free(t);
+}
