@@ -35,6 +35,8 @@ static void loaded(struct group *group)
     struct classic_group *classic = group->membership;
     if (classic->members.count > (size_t)group->home->config->group_max_size) {
         classic_rebalance(classic, "it has more members than group.max.size");
+    } else if (classic->members.count > 0 && classic->leader == NULL) {
+        classic_rebalance(classic, "it was stored without a leader");
     }
 }
 

@@ -100,9 +100,6 @@ static void restore_member(struct classic_group *classic,
     struct join_group_req_protocol protocol = {classic->protocol_name, stored->subscription};
     protocols_assign(member, (struct join_group_req_protocol_array){&protocol, 1});
     member_renew_session(member);
-    if (classic->leader == NULL) {
-        classic->leader = member;
-    }
 }
 
 static void restore(struct group *group, const struct classic_group_value *value)
@@ -120,10 +117,7 @@ static void restore(struct group *group, const struct classic_group_value *value
     for (int32_t i = 0; i < value->members.count; i++) {
         restore_member(classic, &value->members.items[i]);
     }
-    struct classic_member *leader = member_find(classic, value->leader);
-    if (leader != NULL) {
-        classic->leader = leader;
-    }
+    classic->leader = value->leader.data != NULL ? member_find(classic, value->leader) : NULL;
     protocols_read_topics(classic);
 }
 

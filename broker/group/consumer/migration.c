@@ -142,7 +142,6 @@ static struct classic_group_value describe_as_classic(const struct consumer_grou
             continue;
         }
         if (value.members.count == 0) {
-            value.leader = member->id;
             value.protocol_name = common_protocol(member);
         }
         value.members.items[value.members.count++] = (struct classic_group_value_member){
@@ -167,6 +166,8 @@ enum kafka_error migration_downgrade(struct consumer_group *consumer)
     struct classic_group_value value = describe_as_classic(consumer, &arena);
     bool is_settled =
         (size_t)value.members.count == consumer->members.count && consumer_is_settled(consumer);
+    /* Without a leader, the rebalance is also held after a restart. */
+    value.leader = is_settled ? value.members.items[0].member_id : STR_NULL;
 
     records_put_group_tombstones(consumer);
     snapshot_put(home, group_id, &value);

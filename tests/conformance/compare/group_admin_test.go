@@ -64,7 +64,7 @@ var tightGroups = newSetup(harness.Options{Settings: []string{
 func TestClassicInitialDelayAndSize(t *testing.T) {
 	compare(t, func(s *scenario) {
 		none := s.missingTopic()
-		a, b := newClassic(s, "g", none).hasty(), newClassic(s, "g", none)
+		a, b := newClassic(s, "g", none).hasty(), newClassic(s, "g", none).static("b")
 		first := a.enter()
 		a.awaitGroup("PreparingRebalance", 1)
 		second := b.enter()
@@ -75,6 +75,7 @@ func TestClassicInitialDelayAndSize(t *testing.T) {
 		s.quietly(func() { first.wait(); second.wait() })
 		s.observe("generations", []int32{a.generation, b.generation})
 		newClassic(s, "g", none).static("i").join()
+		s.as("a static member comes back", newClassic(s, "g", none).static("b").join)
 	}, on(tightGroups), slow)
 }
 

@@ -164,16 +164,6 @@ Test(classic, a_full_group_turns_members_away)
     test_broker_free(t);
 }
 
-Test(classic, a_static_member_comes_back_to_a_full_group)
-{
-    struct test_broker *t = broker_with_topic(2, "group.max.size=2");
-    struct classic_client c[] = {classic_client(t, NULL), classic_client(t, "static")};
-    classic_form(c, 2);
-    c[1].id = STR("");
-    EXPECT_OK(classic_join_now(&c[1])->error);
-    test_broker_free(t);
-}
-
 Test(classic, a_join_with_too_many_protocols_is_refused)
 {
     struct test_broker *t = broker_with_topic(1, NULL);

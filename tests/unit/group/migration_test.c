@@ -50,7 +50,9 @@ Test(migration, a_crash_just_after_a_downgrade_leaves_no_partition_behind)
     EXPECT_OK(consumer_leave(&new, EPOCH_LEAVING));
 
     test_broker_crash(t);
-    cr_assert_neq(classic_beat(&old), KAFKA_NONE, "nothing would make it take over");
+    EXPECT_ERROR(classic_beat(&old), KAFKA_REBALANCE_IN_PROGRESS);
+    classic_form(&old, 1);
+    EXPECT_HOLDS(old, "t0 t1");
     test_broker_free(t);
 }
 
