@@ -11,7 +11,6 @@
 #include "broker/group/consumer/roster.h"
 #include "broker/group/consumer/subscription.h"
 #include "broker/group/consumer/target.h"
-#include "broker/security/authorizer.h"
 #include "broker/store.h"
 
 enum { VERSION_WITH_OWN_ID = 1 };
@@ -252,22 +251,16 @@ static struct consumer_member_value merge_details(const struct beat *beat,
     return details;
 }
 
-/* A pattern may match topics that the member must not learn of. */
-static struct consumer_group_heartbeat_resp_assignment *
-list_assignment(const struct share *share, const struct request *request)
+static struct consumer_group_heartbeat_resp_assignment *list_assignment(const struct share *share,
+                                                                        struct arena *arena)
 {
-    struct arena *arena = request->arena;
     struct consumer_group_heartbeat_resp_assignment *assignment =
         consumer_group_heartbeat_resp_assignment_new(arena);
     assignment->topics = consumer_group_heartbeat_resp_topic_array(arena, share_topic_count(share));
-    assignment->topics.count = 0;
-    for (struct share_run run = {0}; share_next_run(share, &run);) {
-        const struct topic *topic = cluster_topic_by_id(request->broker->store->cluster, run.topic);
-        if (topic == NULL || request_could(request, ACL_DESCRIBE, ACL_TOPIC, topic->name)) {
-            assignment->topics.items[assignment->topics.count++] =
-                (struct consumer_group_heartbeat_resp_topic){run.topic,
-                                                             share_run_indexes(run, arena)};
-        }
+    struct consumer_group_heartbeat_resp_topic *topic = assignment->topics.items;
+    for (struct share_run run = {0}; share_next_run(share, &run); topic++) {
+        topic->id = run.topic;
+        topic->partitions = share_run_indexes(run, arena);
     }
     return assignment;
 }
@@ -277,7 +270,7 @@ static enum kafka_error take_step(struct beat *beat, struct consumer_member *mem
     const struct consumer_group_heartbeat_req *req = beat->req;
     bool is_reassigned = false;
     membership_renew_session(member);
-    enum kafka_error error = target_refresh(beat->consumer);
+    enum kafka_error error = target_refresh(beat->consumer, beat->request);
     if (error == KAFKA_NONE) {
         error = reconcile(member, beat->owned, &is_reassigned);
     }
@@ -297,7 +290,7 @@ static enum kafka_error take_step(struct beat *beat, struct consumer_member *mem
     /* A client sends every field when it joins, and after any failure. */
     bool is_full = req->rebalance_timeout_ms != -1 && has_subscription(req) && beat->owned != NULL;
     if (is_full || is_reassigned) {
-        beat->resp->assignment = list_assignment(&member->standing.assigned, beat->request);
+        beat->resp->assignment = list_assignment(&member->standing.assigned, beat->request->arena);
     }
     return KAFKA_NONE;
 }

@@ -12,8 +12,6 @@
 #include "broker/group/kind.h"
 #include "protocol/message.h"
 
-/* What a client may do with a group, as bits numbered by ACL operation: read, delete, describe,
- * describe configs and alter configs. */
 struct group_shard {
     struct shard *shard;
     struct runtime *runtime;

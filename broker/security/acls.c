@@ -120,6 +120,7 @@ void acls_apply(struct acls *acls, const struct acl_key *acl, bool exists)
     if (!acl_is_understood(acl)) {
         return; /* Of a later release, and so about something that is not served. */
     }
+    acls->revision++;
     struct map *groups = &acls->groups[acl->resource_type][acl->pattern_type == ACL_PREFIXED];
     struct acl_group *group = map_get(groups, str_bytes(acl->resource_name));
     if (group == NULL) {

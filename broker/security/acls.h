@@ -19,6 +19,7 @@ struct acl_group {
 struct acls {
     struct map groups[ACL_USER + 1][2]; /* By resource type, literal or prefixed, and name. */
     size_t count;
+    uint64_t revision; /* Rises with every change, for those who remember verdicts. */
 };
 
 void acls_fini(struct acls *acls);

@@ -70,12 +70,13 @@ static enum kafka_error enrol(struct consumer_group *consumer, struct request *r
     return membership_enrol(consumer, id, &details, req->member_id.size == 0 ? known : NULL);
 }
 
-static enum kafka_error take_step(struct consumer_member *member, const struct share *owned)
+static enum kafka_error take_step(struct consumer_member *member, const struct request *request,
+                                  const struct share *owned)
 {
     bool is_reassigned;
     membership_renew_session(member);
     membership_start_deadline(member); /* Its sync is due. */
-    enum kafka_error error = target_refresh(member->consumer);
+    enum kafka_error error = target_refresh(member->consumer, request);
     return error != KAFKA_NONE ? error : reconcile(member, owned, &is_reassigned);
 }
 
@@ -113,7 +114,7 @@ static enum kafka_error join(struct consumer_group *consumer, struct request *re
     error = enrol(consumer, request, known, id, &owned);
     struct consumer_member *member = roster_find(consumer, id);
     if (error == KAFKA_NONE) {
-        error = take_step(member, &owned);
+        error = take_step(member, request, &owned);
     }
     VEC_FINI(&owned);
     if (error != KAFKA_NONE) {

@@ -2,6 +2,9 @@
 
 #include "base/endian.h"
 #include "broker/pattern.h"
+#include "broker/security/access.h"
+#include "broker/security/authorizer.h"
+#include "broker/store.h"
 
 /* A topic's name, counted in a map of them. */
 struct counted_name {
@@ -16,6 +19,10 @@ struct shared_pattern {
     bool is_resolved;
     struct pattern *pattern; /* NULL until resolved, or if a stored text does not compile. */
     struct map matches;      /* Of struct counted_name. */
+
+    struct map hidden; /* The matches that ACLs keep from the group. */
+    bool is_screened;
+    uint64_t acl_revision; /* What it was screened by. */
 };
 
 static void add_name(struct map *names, struct str text)
@@ -42,6 +49,15 @@ static void remove_name(struct map *names, struct str text)
 static bool has_name(const struct map *names, struct str text)
 {
     return map_get(names, str_bytes(text)) != NULL;
+}
+
+static void free_names(struct map *names)
+{
+    MAP_FOR_EACH (names, struct counted_name, name) {
+        str_free(&name->text);
+        free(name);
+    }
+    map_fini(names);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -109,6 +125,7 @@ static void try_topic(const struct consumer_group *consumer, struct shared_patte
     enum pattern_result result = pattern_match(shared->pattern, topic->name);
     if (result == PATTERN_MATCHES) {
         add_name(&shared->matches, topic->name);
+        shared->is_screened = false;
     } else if (result == PATTERN_EXCEEDS_LIMIT) {
         logger_warn(consumer->group->home->runtime->logger,
                     "group %.*s does not get topic %.*s: a member's pattern takes more than %d "
@@ -205,10 +222,8 @@ void subscriptions_remove(struct consumer_group *consumer,
     if (shared == NULL || --shared->member_count > 0) {
         return;
     }
-    MAP_FOR_EACH (&shared->matches, struct counted_name, name) {
-        remove_name(&shared->matches, name->text);
-    }
-    map_fini(&shared->matches);
+    free_names(&shared->matches);
+    free_names(&shared->hidden);
     map_remove(&consumer->patterns, str_bytes(shared->text));
     pattern_free(shared->pattern);
     str_free(&shared->text);
@@ -223,6 +238,35 @@ bool subscriptions_include(const struct consumer_group *consumer, struct str nam
         }
     }
     return has_name(&consumer->names, name);
+}
+
+static void move_names(struct map *from, struct map *to, const struct request *request,
+                       bool if_allowed)
+{
+    MAP_FOR_EACH (from, struct counted_name, name) {
+        if (request_could(request, ACL_DESCRIBE, ACL_TOPIC, name->text) == if_allowed) {
+            map_remove(from, str_bytes(name->text));
+            map_put(to, str_bytes(name->text), name);
+        }
+    }
+}
+
+void subscriptions_screen(struct consumer_group *consumer, const struct request *request)
+{
+    if (LIKELY(!request->broker->config->has_authorizer)) {
+        return;
+    }
+    uint64_t acl_revision = request->broker->store->access->acls.revision;
+    MAP_FOR_EACH (&consumer->patterns, struct shared_pattern, shared) {
+        if (!shared->is_screened || shared->acl_revision != acl_revision) {
+            matches_of(consumer, shared);
+            move_names(&shared->hidden, &shared->matches, request, true);
+            move_names(&shared->matches, &shared->hidden, request, false);
+            shared->is_screened = true;
+            shared->acl_revision = acl_revision;
+            consumer->knows_topics = false;
+        }
+    }
 }
 
 /* Ids are random, so an odd multiple of one for each size is mixed well enough. */
@@ -268,6 +312,7 @@ void subscriptions_note_topic(struct consumer_group *consumer, const struct topi
         is_concerned |= !shared->is_resolved || has_name(&shared->matches, topic->name);
         if (event == TOPIC_DELETED) {
             remove_name(&shared->matches, topic->name);
+            remove_name(&shared->hidden, topic->name);
         }
     }
     if (is_concerned) {

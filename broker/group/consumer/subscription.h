@@ -34,6 +34,10 @@ void subscriptions_remove(struct consumer_group *consumer,
                           const struct consumer_member_value *details);
 bool subscriptions_include(const struct consumer_group *consumer, struct str name);
 
+/* Keeps from the group's patterns the topics that the request's client may not describe. Call it
+ * before assigning. It does nothing unless a topic, a pattern or an ACL is new. */
+void subscriptions_screen(struct consumer_group *consumer, const struct request *request);
+
 /* Changes with the set of subscribed topics and with their sizes; 0 if none exists. */
 int64_t subscriptions_hash(const struct consumer_group *consumer);
 

@@ -158,8 +158,9 @@ enum kafka_error target_notice_topics(struct consumer_group *consumer)
     return error;
 }
 
-enum kafka_error target_refresh(struct consumer_group *consumer)
+enum kafka_error target_refresh(struct consumer_group *consumer, const struct request *request)
 {
+    subscriptions_screen(consumer, request);
     enum kafka_error error = target_notice_topics(consumer);
     if (error != KAFKA_NONE || consumer->epoch == consumer->target_epoch) {
         return error;

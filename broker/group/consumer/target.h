@@ -13,6 +13,6 @@ enum kafka_error target_notice_topics(struct consumer_group *consumer);
 /* Does the same, and then computes the target of the group's
  * epoch, unless it is there or the assignment interval has not passed; that takes time in
  * proportion to the subscriptions and partitions. */
-enum kafka_error target_refresh(struct consumer_group *consumer);
+enum kafka_error target_refresh(struct consumer_group *consumer, const struct request *request);
 
 #endif

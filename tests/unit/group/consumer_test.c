@@ -1,4 +1,5 @@
 /* Groups of the consumer protocol over time, across restarts and at scale. */
+#include "broker/security/acls.h"
 #include "tests/support/memfs.h"
 #include "tests/unit/group/fixture.h"
 
@@ -133,6 +134,51 @@ Test(consumer, a_pattern_follows_topics_and_matches_whole_names)
     EXPECT_OK(topic_grow(topic_named(t, "in-a"), 2, NULL));
     consumer_settle(&a, 1);
     EXPECT_HOLDS(a, "in-a0 in-a1");
+    test_broker_free(t);
+}
+
+static void deny_topic(struct test_broker *t, const char *name, bool is_denied)
+{
+    struct acl_key acl = {
+        .resource_type = ACL_TOPIC,
+        .resource_name = str_from(name),
+        .pattern_type = ACL_LITERAL,
+        .principal = STR("User:*"),
+        .host = STR("*"),
+        .operation = ACL_DESCRIBE,
+        .permission = ACL_DENY,
+    };
+    EXPECT_OK(acls_store(t->broker, &acl, is_denied));
+}
+
+Test(consumer, a_pattern_matches_only_topics_that_the_client_may_describe)
+{
+    struct test_broker *t = broker_with_topic(
+        2, "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found=true");
+    struct consumer_client c[] = {consumer_client(t, "a"), consumer_client(t, "b")};
+    for (size_t i = 0; i < COUNT_OF(c); i++) {
+        consumer_subscribe(&c[i], "");
+        c[i].pattern = STR("[a-z]");
+    }
+    deny_topic(t, "s", true);
+    consumer_settle(c, 2);
+    int32_t epoch = c[0].epoch;
+    test_create_topic(t, "s", 2);
+    consumer_settle(c, 2);
+    test_broker_crash(t);
+    consumer_settle(c, 2);
+    EXPECT_HOLDS(c[0], "t0");
+    cr_assert_eq(c[0].epoch, epoch);
+
+    deny_topic(t, "s", false);
+    deny_topic(t, "t", true);
+    EXPECT_OK(consumer_leave(&c[1], EPOCH_LEAVING));
+    consumer_settle(c, 1);
+    EXPECT_HOLDS(c[0], "s0 s1");
+    deny_topic(t, "t", false);
+    EXPECT_OK(consumer_idle(&c[0]));
+    EXPECT_HOLDS(c[0], "s0 s1 t0 t1");
     test_broker_free(t);
 }
 
