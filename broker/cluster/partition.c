@@ -3,8 +3,8 @@
 #include "broker/cluster/replication.h"
 #include "broker/store.h"
 
-/* There is one copy of the data and every broker starts out running, so no replica starts behind.
- */
+/* There is one copy of the data, so no replica starts behind. A stopped one starts outside the
+ * in-sync set, unless that would leave nobody to lead. */
 struct partition *partition_new(struct topic *topic, int32_t index,
                                 const struct topic_value_partition *stored)
 {
@@ -19,10 +19,11 @@ struct partition *partition_new(struct topic *topic, int32_t index,
     partition->replicas.capacity = (size_t)stored->replicas.count;
     for (int32_t i = 0; i < stored->replicas.count; i++) {
         struct node *node = &nodes[stored->replicas.items[i]];
-        VEC_PUSH(&partition->replicas, (struct replica){.node = node,
-                                                        .in_sync = true,
-                                                        .end_offset = FOLLOWS_LEADER,
-                                                        .behind_at_ms = -1});
+        VEC_PUSH(&partition->replicas,
+                 (struct replica){.node = node,
+                                  .in_sync = node_is_up(node) || stored->leader == NO_NODE,
+                                  .end_offset = FOLLOWS_LEADER,
+                                  .behind_at_ms = -1});
         if (stored->replicas.items[i] == stored->leader) {
             partition->leader = node;
         }

@@ -31,9 +31,8 @@ type replicated struct {
 }
 
 func replicate(s *scenario, replicas []int32, configs ...string) replicated {
-	described := newTopic(s.name("t"), -1, configs...)
-	described.ReplicationFactor = -1
-	described.ReplicaAssignment = []kmsg.CreateTopicsRequestTopicReplicaAssignment{{Replicas: replicas}}
+	described := assignedTopic(s.name("t"), replicas)
+	described.Configs = newTopic("", 0, configs...).Configs
 	return replicated{s.createTopicAs(described), s}
 }
 
@@ -194,5 +193,25 @@ func TestBrokersTakeOverAReassignedPartition(t *testing.T) {
 		r.reaches(3, 1, 3)
 		send(s.conn, 0, listReassignmentsRequest(r.topic, 0))
 		r.shows(3, 1)
+	})
+}
+
+func TestBrokersThatAreStoppedStillCount(t *testing.T) {
+	compareThreeBrokers(t, func(s *scenario) {
+		stopBroker(s, 3)
+		send(s.conn, 2, &kmsg.DescribeClusterRequest{EndpointType: 1})
+		send(s.conn, 2, &kmsg.DescribeClusterRequest{EndpointType: 1, IncludeFencedBrokers: true})
+		for _, factor := range []int16{3, 4} {
+			request := createTopicsRequest(sizedTopic(s.name("placed"), 1, factor))
+			request.ValidateOnly = true
+			send(s.conn, 4, request)
+		}
+		send(s.conn, 4, createTopicsRequest(assignedTopic(s.name("nowhere"), []int32{3})))
+
+		r := replicate(s, []int32{3, 2}, "min.insync.replicas=2")
+		r.reaches(2, 2)
+		r.write(2, -1, "refused")
+		startBroker(s, 3)
+		r.reaches(2, 2, 3)
 	})
 }

@@ -149,3 +149,15 @@ func TestCompactionAfterDeleteRecords(t *testing.T) {
 		s.observeLog(topic, 0)
 	})
 }
+
+func TestTheMaximumLagRollsASegmentOnAppend(t *testing.T) {
+	compare(t, func(s *scenario) {
+		topic := s.createTopic("t", 1, "cleanup.policy=compact", "max.compaction.lag.ms=60000")
+		s.fill(topic, 0, newBatch("a=1", "a=2"))
+		awaitCleaner(s)
+		s.observeLog(topic, 0)
+		s.fill(topic, 0, roller(1))
+		awaitRemoval(s, topic, 0)
+		s.observeLog(topic, 0)
+	})
+}

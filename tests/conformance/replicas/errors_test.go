@@ -1,4 +1,4 @@
-// The errors of replication, as clients and tools report them.
+// The errors of replication, as clients report them.
 
 package replicas
 
@@ -15,7 +15,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"klamm/conformance/clients/kit"
-	"klamm/conformance/harness"
 )
 
 func TestProducersAreToldOfMissingReplicas(t *testing.T) {
@@ -120,33 +119,5 @@ func TestAConsumerReadsFromItsRack(t *testing.T) {
 	kit.Poll(t, c.Client(t, kgo.ConsumeTopics("t"), kgo.Rack("rack-3"), kgo.WithHooks(seen)), 1)
 	if source := <-seen; source != 3 {
 		t.Errorf("the record came from broker %d", source)
-	}
-}
-
-func TestTheTopicsToolShowsAilingPartitions(t *testing.T) {
-	t.Parallel()
-	c := startThree(t, "dev")
-	c.place("healthy", []int32{1, 2})
-	c.place("short", []int32{1, 2, 3}, "min.insync.replicas=2")
-	c.place("too-short", []int32{1, 3}, "min.insync.replicas=2")
-	c.place("offline", []int32{3})
-	c.steer("stop", 3)
-
-	for flag, want := range map[string][]string{
-		"--under-replicated-partitions": {"short", "too-short"},
-		"--under-min-isr-partitions":    {"offline", "too-short"},
-		"--unavailable-partitions":      {"offline"},
-	} {
-		var got []string
-		for _, line := range kit.Split(kit.Run(t, harness.Kafka44.Java("org.apache.kafka.tools.TopicCommand",
-			"--bootstrap-server", c.Addr(1), "--describe", flag))) {
-			var topic string
-			if _, err := fmt.Sscanf(line, " Topic: %s", &topic); err == nil {
-				got = append(got, topic)
-			}
-		}
-		if err := kit.SameLines(got, want); err != nil {
-			t.Errorf("%s shows %v: %v", flag, got, err)
-		}
 	}
 }

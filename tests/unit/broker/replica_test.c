@@ -219,6 +219,16 @@ Test(replica, in_kafka_an_eligible_replica_leads_without_losing_a_committed_reco
     assert_text(log_text(), "0:a");
 }
 
+Test(replica, a_broker_that_was_stopped_all_along_is_not_eligible)
+{
+    start("kafka", "klamm.brokers=2");
+    set(NODE_STOPPED, "2");
+    assert_error(create_on("2,1", "min.insync.replicas=2"), KAFKA_NONE);
+    assert_text(state(), "leader 1, epoch 0, in sync 1");
+    set(NODE_RUNNING, "2");
+    assert_text(state(), "leader 1, epoch 0, in sync 2,1");
+}
+
 Test(replica, a_write_that_waits_learns_that_its_leader_has_gone)
 {
     start_three("dev", "1,2", "");
