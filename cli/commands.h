@@ -22,6 +22,12 @@
     ROW(group_describe) \
     ROW(group_delete) \
     ROW(group_reset_offsets) \
+    ROW(user_list) \
+    ROW(user_set) \
+    ROW(user_delete) \
+    ROW(acl_list) \
+    ROW(acl_create) \
+    ROW(acl_delete) \
     ROW(broker_list) \
     ROW(broker_stop) \
     ROW(broker_start) \

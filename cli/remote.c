@@ -1,15 +1,18 @@
 /* cli/remote.c: calls the HTTP API, and turns its answers into a command's output and errors. */
 #include "cli/remote.h"
 
+#include "cli/client_config.h"
 #include "web/http/client.h"
 #include "web/http/url.h"
 
 #define DEFAULT_URL "http://localhost:8081"
+#define DEFAULT_TLS_URL "https://localhost:8081"
 
 enum { DEFAULT_TIMEOUT_MS = 120000, MAX_COLUMNS = 16 };
 
 const struct command_option remote_options[] = {
     {"url", "URL", "Where klamm serves HTTP. Default: KLAMM_URL, or " DEFAULT_URL "."},
+    CLIENT_CONFIG_OPTIONS,
     {0},
 };
 
@@ -20,6 +23,7 @@ void remote_init(struct remote *remote, const struct invocation *invocation)
     *remote = (struct remote){
         .invocation = invocation,
         .url = url != NULL && url[0] != '\0' ? url : DEFAULT_URL,
+        .has_default_url = url == NULL || url[0] == '\0',
         .timeout_ms = DEFAULT_TIMEOUT_MS,
         .json = {.out = &remote->body},
     };
@@ -71,6 +75,27 @@ static int explain_refusal(const struct remote *remote, struct error *error)
     return error_set(error, remote->status == 400 ? COMMAND_MISUSED : -EIO, "%s", message);
 }
 
+/* A broker whose clients need TLS was most likely started with --secure, and then HTTP has it too.
+ */
+static int call_with_config(struct remote *remote, struct http_call call,
+                            struct http_message **response, struct error *error)
+{
+    struct client_config config;
+    int rc = client_config_read(remote->invocation, &config, error);
+    if (config.has_tls && remote->has_default_url) {
+        call.url = DEFAULT_TLS_URL;
+    }
+    if (config.sasl.user != NULL && config.sasl.password != NULL) {
+        call.credentials =
+            arena_format(&remote->arena, "%s:%s", config.sasl.user, config.sasl.password);
+    }
+    call.tls = &config.tls;
+    *response = NULL;
+    rc = rc < 0 ? rc : http_call(&call, response, error);
+    client_config_fini(&config);
+    return rc;
+}
+
 static int perform(struct remote *remote, struct http_call call, struct error *error)
 {
     call.url = remote->url;
@@ -78,7 +103,7 @@ static int perform(struct remote *remote, struct http_call call, struct error *e
     call.timeout_ms = remote->timeout_ms;
 
     struct http_message *response;
-    int rc = http_call(&call, &response, error);
+    int rc = call_with_config(remote, call, &response, error);
     remote->body.size = 0;
     remote->json = (struct json){.out = &remote->body};
     json_decref(remote->reply);

@@ -23,7 +23,8 @@ extern const struct command_option remote_options[];
 /* Must not move after remote_init. */
 struct remote {
     const struct invocation *invocation;
-    const char *url;    /* From --url, KLAMM_URL or the default. */
+    const char *url; /* From --url, KLAMM_URL or the default. */
+    bool has_default_url;
     int64_t timeout_ms; /* The longest silence that is put up with; 0 for any. */
     struct arena arena;
     struct json json; /* Writes the body of the next call. */

@@ -28,6 +28,7 @@ const struct command_option session_options[] = {
      .letter = 'b'},
     {"request-timeout", "DURATION",
      "How long to wait for an answer, and to retry after a passing failure. Default: 30s."},
+    CLIENT_CONFIG_OPTIONS,
     {0},
 };
 
@@ -73,12 +74,24 @@ static int open_bootstrap(struct session *session, struct error *error)
 
 static int read_options(struct session *session, struct error *error)
 {
+    const struct client_config *config = &session->config;
+    int rc = client_config_read(session->invocation, &session->config, error);
+    if (rc == 0 && config->has_tls) {
+        rc = tls_context_new(&config->tls, &session->options.tls, error);
+    }
+    if (rc < 0) {
+        return rc;
+    }
+    session->options.sasl = config->has_sasl ? &config->sasl : NULL;
+    session->options.client_id = config->client_id;
+
     const char *servers = option_value(session->invocation, "bootstrap-server");
+    servers = servers != NULL ? servers : config->bootstrap_servers;
     servers = servers != NULL ? servers : getenv("KAFKA_BOOTSTRAP_SERVERS");
     session->bootstrap_servers = str_from(servers != NULL ? servers : "localhost");
 
     int64_t timeout_ms = CLIENT_DEFAULT_TIMEOUT_MS;
-    int rc = option_duration_ms(session->invocation, "request-timeout", &timeout_ms, error);
+    rc = option_duration_ms(session->invocation, "request-timeout", &timeout_ms, error);
     session->options.timeout_ms = (int)MAX(MIN(timeout_ms, INT32_MAX / 2), 1);
     return rc;
 }
@@ -103,6 +116,8 @@ int session_run(const struct invocation *invocation,
         client_close(session.brokers.items[i].client);
     }
     client_close(session.bootstrap);
+    tls_context_free(session.options.tls);
+    client_config_fini(&session.config);
     VEC_FINI(&session.brokers);
     map_fini(&session.topics);
     arena_fini(&session.arena);

@@ -11,7 +11,7 @@
 #define CLI_SESSION_H
 
 #include "base/map.h"
-#include "cli/command.h"
+#include "cli/client_config.h"
 #include "protocol/client.h"
 #include "protocol/messages/metadata.h"
 
@@ -29,6 +29,7 @@ struct session_broker {
 
 struct session {
     const struct invocation *invocation;
+    struct client_config config;
     struct client_options options; /* Of every connection, less the address. */
     struct str bootstrap_servers;
     struct client *bootstrap;

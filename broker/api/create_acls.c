@@ -44,8 +44,8 @@ static void create(struct request *request, const struct acl_key *acl,
     } else if (request->broker->store->access->acls.count >= ACLS_MAX) {
         result->error = KAFKA_POLICY_VIOLATION;
         result->error_message = arena_format(request->arena, "there are %d ACLs already", ACLS_MAX);
-    } else if ((result->error = acls_store(request->broker, acl, true)) == KAFKA_NONE) {
-        result->error_message = STR("");
+    } else {
+        result->error = acls_store(request->broker, acl, true);
     }
 }
 

@@ -29,7 +29,6 @@ void handle_describe_acls(struct request *request, const struct describe_acls_re
     struct describe_acls_resp_acl *rows =
         describe_acls_resp_acl_array(request->arena, found.count).items;
 
-    resp->error_message = STR("");
     resp->resources.items = describe_acls_resp_resource_array(request->arena, found.count).items;
     for (int32_t i = 0; i < found.count; i++) {
         const struct acl_key *acl = &found.items[i];

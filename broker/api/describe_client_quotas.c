@@ -98,7 +98,6 @@ void handle_describe_client_quotas(struct request *request,
     if (!read_filter(req, &filter, resp)) {
         return;
     }
-    resp->error_message = STR("");
     resp->entries.items =
         describe_client_quotas_resp_entry_array(request->arena, (int32_t)quotas->count).items;
     MAP_FOR_EACH (quotas, struct quota, quota) {

@@ -9,7 +9,6 @@ static void describe(const struct user *user, struct arena *arena,
                      struct describe_user_scram_credentials_resp_result *result)
 {
     result->user = arena_copy_str(arena, user->name);
-    result->error_message = STR("");
     result->credentials.items =
         describe_user_scram_credentials_resp_credential_array(arena, COUNT_OF(user->credentials))
             .items;
@@ -59,7 +58,6 @@ void handle_describe_user_scram_credentials(struct request *request,
     const struct map *users = &request->broker->store->access->users.by_name;
     int32_t most = req->users.count > 0 ? req->users.count : (int32_t)users->count;
 
-    resp->error_message = STR("");
     resp->results.items =
         describe_user_scram_credentials_resp_result_array(request->arena, most).items;
     if (req->users.count > 0) {

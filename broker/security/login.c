@@ -201,7 +201,6 @@ static enum login_result authenticate(struct login *login, struct request *reque
                                sasl_mechanism_name(attempt->mechanism));
         return report_failure(attempt, error);
     }
-    resp->error_message = STR("");
     resp->auth_bytes = arena_copy_bytes(request->arena, buffer_bytes(&attempt->reply));
     resp->session_lifetime_ms = result == ATTEMPT_SUCCEEDS ? begin_session(login) : 0;
     return LOGIN_REPLIES;
@@ -214,7 +213,8 @@ static enum login_result screen_known(struct login *login, struct request *reque
     if (LIKELY(login->expires_ms == INT64_MAX)) {
         return LOGIN_PASSES;
     }
-    if (request->api->schema->key == API_SASL_HANDSHAKE && now_ms(login) >= login->next_renewal_ms) {
+    if (request->api->schema->key == API_SASL_HANDSHAKE &&
+        now_ms(login) >= login->next_renewal_ms) {
         login->next_renewal_ms = now_ms(login) + MIN_RENEWAL_INTERVAL_MS;
         return shake_hands(login, request, error);
     }

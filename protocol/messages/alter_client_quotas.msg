@@ -2,7 +2,7 @@ api alter_client_quotas key 49 v0-1 flexible v1+
 
 struct part
   type                  string
-  name                  string?           # Null for the default.
+  name                  string?     = empty  # Null for the default.
 
 request
   entries               []entry
@@ -17,5 +17,5 @@ response
   throttle_ms           i32
   entries               []entry
     error               error
-    error_message       string?
+    error_message       string?     = empty
     entity              []part

@@ -16,4 +16,4 @@ response
   results               []result
     user                string
     error               error
-    error_message       string?
+    error_message       string?     = empty

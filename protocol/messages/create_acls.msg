@@ -14,4 +14,4 @@ response
   throttle_ms           i32
   results               []result
     error               error
-    error_message       string?
+    error_message       string?     = empty

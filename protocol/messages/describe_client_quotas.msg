@@ -4,17 +4,17 @@ request
   components            []component
     entity_type         string
     match_type          i8                # 0 this name, 1 the default, 2 any.
-    match               string?
+    match               string?     = empty
   strict                bool
 
 response
   throttle_ms           i32
   error                 error
-  error_message         string?
-  entries               []entry?
+  error_message         string?     = empty
+  entries               []entry?    = empty
     entity              []part
       type              string
-      name              string?           # Null for the default.
+      name              string?     = empty  # Null for the default.
     values              []value
       key               string
       value             f64

@@ -5,6 +5,6 @@ request
 
 response
   error                 error
-  error_message         string?
+  error_message         string?     = empty
   auth_bytes            bytes       secret
   session_lifetime_ms   i64         v1+

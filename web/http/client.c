@@ -110,9 +110,11 @@ static void write_request(const struct http_call *call, const struct place *plac
     buffer_format(out, "%s %s%s HTTP/1.1\r\n", call->method, place->prefix.data, call->target);
     http_write_header(out, "Host", place->authority);
     http_write_header(out, "Connection", STR("close"));
-    if (place->credentials.data != NULL) {
+    struct str credentials =
+        place->credentials.data != NULL ? place->credentials : call->credentials;
+    if (credentials.data != NULL) {
         buffer_format(out, "Authorization: Basic ");
-        base64_encode(str_bytes(place->credentials), out);
+        base64_encode(str_bytes(credentials), out);
         buffer_format(out, "\r\n");
     }
     if (call->body.size > 0) {
@@ -180,11 +182,8 @@ static int receive_response(struct transport *transport, const struct http_call 
 static int start_tls(const struct http_call *call, const struct place *place,
                      struct tls_context **context, struct transport *transport, struct error *error)
 {
-    const struct tls_options options = {
-        .peer_check = TLS_PEER_REQUIRED,
-        .truststore_location = call->authority_path,
-    };
-    int rc = tls_context_new(&options, context, error);
+    const struct tls_options usual = {.peer_check = TLS_PEER_REQUIRED};
+    int rc = tls_context_new(call->tls != NULL ? call->tls : &usual, context, error);
     if (rc == 0) {
         rc = tls_connect(*context, transport->socket, place->host.data, &transport->tls, error);
     }

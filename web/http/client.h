@@ -6,10 +6,12 @@
 
 enum { HTTP_CLIENT_MAX_BODY_BYTES = 512 << 20 };
 
+struct tls_options;
+
 struct http_call {
-    const char *url; /* "[http[s]://][user:password@]host[:port][/prefix]". */
-    const char
-        *authority_path; /* For HTTPS: a file of trusted certificates, or NULL for the system's. */
+    const char *url;               /* "[http[s]://][user:password@]host[:port][/prefix]". */
+    const struct tls_options *tls; /* For HTTPS; NULL to trust what the system does. */
+    struct str credentials;        /* "user:password", unless the URL has them; may be null. */
     const char *method;
     const char *target; /* Encoded. It follows the URL's prefix. */
     struct bytes body;  /* JSON; may be null. */

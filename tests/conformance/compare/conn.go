@@ -44,8 +44,10 @@ type conn struct {
 // dial opens another connection to broker 1.
 func (s *scenario) dial() *conn { return s.dialBroker(1) }
 
-func (s *scenario) dialBroker(id int32) *conn {
-	socket, err := net.DialTimeout("tcp", s.cluster.Addr(id), patience)
+func (s *scenario) dialBroker(id int32) *conn { return s.dialAddr(s.cluster.Addr(id)) }
+
+func (s *scenario) dialAddr(addr string) *conn {
+	socket, err := net.DialTimeout("tcp", addr, patience)
 	s.must(err)
 	c := &conn{clientID: new("compare"), scenario: s, socket: socket,
 		frames: make(chan []byte, maxUnread), replies: map[int32][]byte{}}

@@ -19,6 +19,9 @@ type Options struct {
 	// Settings are broker settings as "key=value". A later one overrides an earlier one.
 	Settings []string
 
+	// SASL gives a single broker a second listener, SASL_PLAINTEXT, at SASLAddr.
+	SASL bool
+
 	// Release is the release of Apache Kafka; empty means Kafka44. klamm ignores it.
 	Release Release
 
@@ -39,6 +42,8 @@ type Cluster interface {
 	Bootstrap() string
 	// Addr returns the address of one broker.
 	Addr(id int32) string
+	// SASLAddr returns the address of the listener that Options.SASL asks for.
+	SASLAddr() string
 	// DataDir returns the folder that holds the partitions of broker 1.
 	DataDir() string
 	// Log returns the end of what the servers have printed.

@@ -116,12 +116,15 @@ func (k *Kafka) properties(node *kafkaNode) []string {
 		fmt.Sprint("node.id=", node.id),
 		"log.dirs=" + node.dataDir(),
 		"controller.listener.names=CONTROLLER",
-		"listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
+		"listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT",
 		"log.cleaner.dedupe.buffer.size=8388608", // The default alone is 128 MiB of heap.
 	}
 	switch {
 	case k.count == 1:
 		listeners := "PLAINTEXT://" + k.Addr(node.id) + ",CONTROLLER://" + controller
+		if k.options.SASL {
+			listeners += ",SASL_PLAINTEXT://" + k.SASLAddr()
+		}
 		lines = append(lines,
 			"process.roles=broker,controller",
 			"controller.quorum.bootstrap.servers="+controller,

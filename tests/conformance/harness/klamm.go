@@ -59,6 +59,9 @@ func (k *Klamm) arguments() []string {
 	if k.count > 1 {
 		args = append(args, "--brokers", strconv.Itoa(k.count))
 	}
+	if k.options.SASL {
+		args = append(args, "--set", "listeners=PLAINTEXT://"+k.Addr(1)+",SASL_PLAINTEXT://"+k.SASLAddr())
+	}
 	if k.options.Profile != "" {
 		args = append(args, "--profile", k.options.Profile)
 	}

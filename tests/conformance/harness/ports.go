@@ -64,19 +64,22 @@ func (p *Ports) Release() {
 }
 
 // brokerPorts is the layout that both kinds of cluster use: broker N has the port at index N, and
-// index 0 is for Kafka's controller or klamm's HTTP server.
+// index 0 is for Kafka's controller or klamm's HTTP server. The last is for a SASL listener.
 type brokerPorts struct {
 	ports *Ports
 	count int
 }
 
 func reserveBrokerPorts(count int) (brokerPorts, error) {
-	ports, err := ReservePorts(count + 1)
+	ports, err := ReservePorts(count + 2)
 	return brokerPorts{ports, count}, err
 }
 
 // Addr returns the address of one broker.
 func (b brokerPorts) Addr(id int32) string { return b.ports.Addr(int(id)) }
+
+// SASLAddr returns the address of the listener that Options.SASL asks for.
+func (b brokerPorts) SASLAddr() string { return b.ports.Addr(b.count + 1) }
 
 // Bootstrap returns the addresses of all brokers, separated by commas.
 func (b brokerPorts) Bootstrap() string {
