@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/spelling.h"
-#include "cli/times.h"
+#include "base/times.h"
 
 const struct command_option *command_option_at(const struct command *command, size_t index)
 {

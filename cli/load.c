@@ -8,10 +8,10 @@
 #include "broker/cluster/cluster.h"
 #include "broker/store.h"
 #include "cli/records/batcher.h"
-#include "cli/records/export.h"
 #include "cli/records/lines.h"
 #include "cli/seed.h"
 #include "storage/log.h"
+#include "web/records/export.h"
 
 enum { LOAD_MAX_MIB = 2048 };
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/times.h"
+#include "base/times.h"
 
 enum { QUIET_MS = 1000, REDRAW_MS = 200 };
 

@@ -3,8 +3,8 @@
 
 #include <uv.h>
 
+#include "base/times.h"
 #include "cli/output.h"
-#include "cli/times.h"
 #include "config/listeners.h"
 #include "protocol/messages/delete_topics.h"
 #include "protocol/messages/fetch.h"

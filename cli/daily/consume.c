@@ -3,13 +3,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/times.h"
 #include "cli/commands.h"
 #include "cli/daily/fetcher.h"
 #include "cli/daily/member.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/records/export.h"
-#include "cli/times.h"
+#include "web/records/export.h"
 
 enum {
     POLL_MS = 300,

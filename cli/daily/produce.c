@@ -4,14 +4,14 @@
 #include <unistd.h>
 
 #include "base/random.h"
+#include "base/times.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/records/batcher.h"
-#include "cli/records/export.h"
 #include "cli/records/lines.h"
 #include "cli/session.h"
-#include "cli/times.h"
 #include "protocol/messages/init_producer_id.h"
+#include "web/records/export.h"
 
 enum { ACKS_ALL = -1 };
 

@@ -1,5 +1,5 @@
-/* cli/times.c: reads durations and ISO 8601 times. */
-#include "cli/times.h"
+/* base/times.c: reads durations and ISO 8601 times. */
+#include "base/times.h"
 
 #include <ctype.h>
 #include <time.h>

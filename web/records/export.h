@@ -1,7 +1,7 @@
-/* cli/records/export.h: a record as one line of JSON, without loss. docs/commands.md has the form.
+/* web/records/export.h: a record as one line of JSON, without loss. docs/commands.md has the form.
  */
-#ifndef CLI_RECORDS_EXPORT_H
-#define CLI_RECORDS_EXPORT_H
+#ifndef WEB_RECORDS_EXPORT_H
+#define WEB_RECORDS_EXPORT_H
 
 #include "base/arena.h"
 #include "base/json.h"

@@ -1,11 +1,11 @@
-/* cli/records/export.c: writes and reads exported records. */
-#include "cli/records/export.h"
+/* web/records/export.c: writes and reads exported records. */
+#include "web/records/export.h"
 
 #include <jansson.h>
 
 #include "base/base64.h"
+#include "base/times.h"
 #include "base/utf8.h"
-#include "cli/times.h"
 
 /* Bytes stand under one name as text, or under the other in base64. */
 struct names {

@@ -1,6 +1,6 @@
-/* cli/times.h: durations and moments as people type them. */
-#ifndef CLI_TIMES_H
-#define CLI_TIMES_H
+/* base/times.h: durations and moments as people type them. */
+#ifndef BASE_TIMES_H
+#define BASE_TIMES_H
 
 #include "base/bytes.h"
 

@@ -1,7 +1,7 @@
 /* Durations and moments as people type them. */
 #include <criterion/criterion.h>
 
-#include "cli/times.h"
+#include "base/times.h"
 
 struct sample {
     const char *text;
