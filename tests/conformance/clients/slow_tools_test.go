@@ -14,12 +14,13 @@ import (
 
 func TestSlowTools(t *testing.T) {
 	runToolTests(t, map[string]func(toolTest){
-		"features":        featuresTool,
-		"metadata-quorum": metadataQuorumTool,
-		"api-versions":    apiVersionsTool,
-		"log-dirs":        logDirsTool,
-		"delete-records":  deleteRecordsTool,
-		"groups":          groupsTool,
+		"features":             featuresTool,
+		"metadata-quorum":      metadataQuorumTool,
+		"api-versions":         apiVersionsTool,
+		"log-dirs":             logDirsTool,
+		"delete-records":       deleteRecordsTool,
+		"groups":               groupsTool,
+		"client-compatibility": clientCompatibilityTool,
 	})
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -23,7 +24,6 @@ type suite struct {
 	env      []string
 	skip     string   // Tests that cannot be run against any broker.
 	settings []string // For both brokers.
-	security []string // For Kafka alone, as klamm has no authorizer.
 }
 
 // kafka-go's tests have these addresses built in.
@@ -49,38 +49,41 @@ var suites = []suite{
 		packages: "github.com/segmentio/kafka-go/...",
 		env:      []string{"KAFKA_VERSION=4.4.0", "KAFKA_SKIP_NETTEST=1"},
 		// These call a nil function, and the panic would end the run.
-		skip:     "TestReaderConsumerGroup/(verify_offset_committed|consumer_group_commits_on_close)",
-		settings: []string{"message.max.bytes=200000000"},
-		security: []string{"allow.everyone.if.no.acl.found=true",
+		skip: "TestReaderConsumerGroup/(verify_offset_committed|consumer_group_commits_on_close)",
+		settings: []string{"message.max.bytes=200000000", "allow.everyone.if.no.acl.found=true",
 			"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer"},
 	},
 }
 
+// servedListeners are those of both brokers.
+const servedListeners = "PLAINTEXT://" + plainAddr + ",SASL_PLAINTEXT://" + saslAddr
+
 func (s suite) startKlamm() (harness.Cluster, error) {
-	return harness.StartKlamm(harness.Options{
+	return withScramUsers(harness.StartKlamm(harness.Options{
 		Profile:  "kafka",
-		Settings: s.settings,
-		Args:     []string{"--listen", plainAddr, "--advertise", plainAddr},
-	})
+		Settings: slices.Concat(listenerSettings(servedListeners), s.settings),
+	}))
 }
 
 func (s suite) startKafka() (harness.Cluster, error) {
-	settings := append(kafkaListeners(), s.settings...)
-	kafka, err := harness.StartKafka(harness.Options{Settings: append(settings, s.security...)})
+	const controllerAddr = "localhost:9094"
+	return withScramUsers(harness.StartKafka(harness.Options{Settings: slices.Concat(
+		listenerSettings(servedListeners+",CONTROLLER://"+controllerAddr), s.settings,
+		[]string{"controller.quorum.bootstrap.servers=" + controllerAddr})}))
+}
+
+func withScramUsers(cluster harness.Cluster, err error) (harness.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
 	if err := addScramUsers(); err != nil {
-		_ = kafka.Close() // The first failure is the one to report.
+		_ = cluster.Close() // The first failure is the one to report.
 		return nil, fmt.Errorf("adding SCRAM users: %w", err)
 	}
-	return kafka, nil
+	return cluster, nil
 }
 
-func kafkaListeners() []string {
-	const controllerAddr = "localhost:9094"
-	listeners := fmt.Sprintf("PLAINTEXT://%s,SASL_PLAINTEXT://%s,CONTROLLER://%s",
-		plainAddr, saslAddr, controllerAddr)
+func listenerSettings(listeners string) []string {
 	login := func(mechanism, module string) string {
 		return fmt.Sprintf(
 			"listener.name.sasl_plaintext.%s.sasl.jaas.config=org.apache.kafka.common.security.%s;",
@@ -89,7 +92,6 @@ func kafkaListeners() []string {
 	return []string{
 		"listeners=" + listeners,
 		"advertised.listeners=" + listeners,
-		"controller.quorum.bootstrap.servers=" + controllerAddr,
 		"listener.security.protocol.map=" +
 			"CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT",
 		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
