@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -105,3 +106,18 @@ int platform_sync_file_system(int file)
 }
 
 #endif
+
+int platform_descriptor_limit(void)
+{
+    struct rlimit limit;
+    bool is_limited = getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < INT32_MAX;
+    return is_limited ? (int)limit.rlim_cur : INT32_MAX;
+}
+
+/* The system always gives out the lowest free number. */
+bool platform_descriptor_is_scarce(int descriptor)
+{
+    enum { KEPT_FREE = 32 };
+    int limit = platform_descriptor_limit();
+    return descriptor >= limit - (limit / 4 < KEPT_FREE ? limit / 4 : KEPT_FREE);
+}

@@ -22,6 +22,13 @@ int platform_accept(int listener);
 /* Best effort: picks a congestion control that does not pace a loopback listener's sockets. */
 void platform_tune_loopback(int socket);
 
+/* How many descriptors the process may have. */
+int platform_descriptor_limit(void);
+
+/* Whether a new descriptor is among the last few, which are for files that are open only briefly.
+ * Connections and cached files must leave them free, or syncs and recovery would fail. */
+bool platform_descriptor_is_scarce(int descriptor);
+
 /* Reserves disk space without changing the file's size. -EOPNOTSUPP where that cannot be done. */
 int platform_reserve(int file, int64_t position, int64_t size);
 

@@ -5,7 +5,7 @@
 #include "broker/group/groups.h"
 #include "broker/security/access.h"
 #include "broker/security/security.h"
-#include "broker/txn/transactions.h"
+#include "broker/txn/reconciliation.h"
 
 int store_open(struct broker *broker, struct error *error)
 {
@@ -28,6 +28,7 @@ int store_open(struct broker *broker, struct error *error)
     }
     store->groups = groups_new(broker);
     store->transactions = transactions_new(broker);
+    reconciliation_start(store->transactions);
     return 0;
 }
 

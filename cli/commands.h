@@ -34,6 +34,8 @@
     ROW(broker_pause) \
     ROW(broker_resume) \
     ROW(broker_restart) \
+    ROW(log_verify) \
+    ROW(log_dump) \
     ROW(config) \
     ROW(doctor) \
     ROW(completion) \

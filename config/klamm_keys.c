@@ -87,7 +87,7 @@ static const struct key keys[] = {
         MEMBER(max_open_files),
         KEY_AT_LEAST(8),
         .fallback = "1024",
-        .help = "How many segment and index files are kept open.",
+        .help = "How many segment and index files are kept open, up to a quarter of ulimit -n.",
     },
 
     /* What sets the dev profile apart from Kafka. */

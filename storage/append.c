@@ -109,7 +109,6 @@ static bool must_roll(const struct log *log, const struct summary *summary,
     /* The time index keeps room for the entry that seals it. */
     return summary->size_bytes + header->size_bytes > config->segment_bytes ||
            age_ms > log_roll_age_ms(log, summary) ||
-           (config->cleanup_compact && age_ms > config->max_compaction_lag_ms) ||
            summary->indexes[INDEX_OFFSETS].count >=
                config->segment_index_bytes / OFFSET_ENTRY_BYTES ||
            summary->indexes[INDEX_TIMES].count >=

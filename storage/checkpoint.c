@@ -94,6 +94,13 @@ void checkpoints_run(struct checkpoint *checkpoints, size_t count)
     }
 }
 
+bool start_mark_parse(const char *name, int64_t *offset)
+{
+    struct str text = str_from(name);
+    return str_has_suffix(text, STR(START_MARK_SUFFIX)) &&
+           str_to_int64(str_slice(text, 0, text.size - strlen(START_MARK_SUFFIX)), offset);
+}
+
 static char *start_mark_path(const struct log *log, int64_t offset)
 {
     return xformat("%s/%020lld" START_MARK_SUFFIX, log->folder->path, (long long)offset);

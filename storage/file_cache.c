@@ -27,6 +27,10 @@ int file_cache_open(struct file_cache *cache, struct cached_file *slot, const ch
     int rc;
     do {
         rc = fs_open(cache->fs, path, mode, &slot->file, error);
+        if (rc == 0 && slot->file->is_scarce && cache->count > 0) {
+            fs_close(slot->file);
+            rc = -EMFILE;
+        }
     } while ((rc == -EMFILE || rc == -ENFILE) && file_cache_evict(cache));
 
     if (rc == 0) {

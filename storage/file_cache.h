@@ -22,7 +22,7 @@ struct file_cache {
 
 void file_cache_init(struct file_cache *cache, struct fs *fs, size_t capacity);
 
-/* `slot` must be closed. Closes other files if the cache is full or the process has no
+/* `slot` must be closed. Closes other files if the cache is full or the process has few
  * descriptors left. */
 int file_cache_open(struct file_cache *cache, struct cached_file *slot, const char *path,
                     enum fs_mode mode, struct error *error);

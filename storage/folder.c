@@ -16,15 +16,21 @@ enum {
     NAME_KEPT_BYTES = 200,
 };
 
-struct folder *folder_new(struct storage *storage, const char *name, struct uuid topic_id)
+struct folder *folder_detached(void)
 {
     struct folder *folder = NEW(struct folder);
+    folder->references = 1;
+    ASSERT(pthread_mutex_init(&folder->names, NULL) == 0);
+    return folder;
+}
+
+struct folder *folder_new(struct storage *storage, const char *name, struct uuid topic_id)
+{
+    struct folder *folder = folder_detached();
     folder->storage = storage;
     folder->fs = storage->fs;
     folder->topic_id = topic_id;
-    folder->references = 1;
     folder->path = xformat("%s/%s", storage->path, name);
-    ASSERT(pthread_mutex_init(&folder->names, NULL) == 0);
     return folder;
 }
 
@@ -166,6 +172,13 @@ int folder_delete(struct folder *folder, struct error *error)
 
     free(path);
     return rc == -ENOENT ? 0 : rc;
+}
+
+bool folder_name_is_partition(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    return dash != NULL && dash > name && dash[1] != '\0' &&
+           dash[1 + strspn(dash + 1, "0123456789")] == '\0';
 }
 
 bool folder_name_is_deleted(const char *name)

@@ -40,7 +40,8 @@ struct fs_names VEC_OF(char *);
 /* An implementation embeds this in its own file. */
 struct fs_file {
     struct fs *fs;
-    char *path; /* As it was opened; for messages. */
+    char *path;     /* As it was opened; for messages. */
+    bool is_scarce; /* The process has few descriptors left, so do not keep this one for long. */
 };
 
 /* What an implementation provides: system calls, returning negative errnos. Reads and writes may

@@ -40,6 +40,7 @@ static int system_open(struct fs *fs, const char *path, enum fs_mode mode, struc
     }
     struct system_file *opened = NEW(struct system_file);
     opened->descriptor = descriptor;
+    opened->base.is_scarce = platform_descriptor_is_scarce(descriptor);
     *file = &opened->base;
     return 0;
 }

@@ -189,11 +189,12 @@ int index_update_write(const struct index_update *update, struct segment *segmen
     int rc = 0;
 
     *file = NULL;
-    if (update->version > 0 && update->first == 0) {
+    bool has_no_file = kind == INDEX_ABORTED && size == 0;
+    if (has_no_file || (update->version > 0 && update->first == 0)) {
         /* The file that this replaces may be shared. */
         rc = segment_remove_file(segment, (enum segment_file)kind, error);
     }
-    if (rc < 0 || (kind == INDEX_ABORTED && size == 0)) {
+    if (rc < 0 || has_no_file) {
         return rc;
     }
 

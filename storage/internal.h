@@ -41,7 +41,9 @@ struct storage {
     const struct broker_config *config;
     char *path;
     struct fs_file *lock;
-    bool crashed;     /* The last broker did not close it, and recovery has not run yet. */
+    bool crashed; /* The last broker did not close it, and recovery has not run yet. */
+    bool was_recovered;
+    bool withholds_clean_mark;
     bool anchored;    /* The directory's own name and its format file are durable. */
     bool closing;     /* Start no more work. */
     size_t job_count; /* storage_close waits for these. */
@@ -114,6 +116,9 @@ struct log {
     /* For the cleaner's own use. */
     struct cleaner_log *cleaner;
 };
+
+/* The version that a directory's format file names, 0 if that is empty, or as storage_open. */
+int storage_read_format(struct fs *fs, const char *directory, struct error *error);
 
 /* Submits a job that storage_close waits for. Its `done` must call storage_job_finished. */
 void storage_submit(struct storage *storage, enum lane lane, struct job *job);

@@ -97,6 +97,11 @@ int log_load(struct log *log, struct error *error)
     return recovery_finish(&recovery, error);
 }
 
+bool log_is_usable(const struct log *log)
+{
+    return log->usable;
+}
+
 void log_close(struct log *log)
 {
     ASSERT(log->staged.count == 0);

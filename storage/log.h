@@ -33,6 +33,9 @@ void log_config_changed(struct log *log);
  * that went offline gives -EIO until the storage is reopened. */
 int log_load(struct log *log, struct error *error);
 
+/* Whether log_load would succeed without doing anything. */
+bool log_is_usable(const struct log *log);
+
 /* Ends the handle. The folder is renamed at once, and removed on a worker when file.delete.delay.ms
  * has passed and no range is held. Waiters complete later, with -ENOENT. Nothing may be staged.
  * Record the deletion first: if the rename fails or is lost, storage_reconcile finishes the job. */
@@ -126,6 +129,9 @@ bool log_is_synced(const struct log *log);
 /* Calls `done`, never from inside this call, once all that has been committed and the start offset
  * are durable. Concurrent waiters share syncs. A failed fsync takes the log offline. */
 void log_await_sync(struct log *log, struct log_waiter *waiter);
+
+/* Makes the batches durable, on this thread. For rare changes that cannot wait for a worker. */
+int log_sync_now(struct log *log, struct error *error);
 
 /* Accepts a waiter that is not waiting. */
 void log_cancel_wait(struct log_waiter *waiter);

@@ -9,14 +9,6 @@ struct recovery_job {
 
 struct log_vec VEC_OF(struct log *);
 
-/* "<topic>-<index>" */
-static bool is_partition_name(const char *name)
-{
-    const char *dash = strrchr(name, '-');
-    return dash != NULL && dash > name && dash[1] != '\0' &&
-           dash[1 + strspn(dash + 1, "0123456789")] == '\0';
-}
-
 /* Leaves the folder of a log that claims it, unless that folder is a deleted topic's. */
 static int dispose_of_folder(struct storage *storage, const char *name, bool is_claimed,
                              struct deleted_topics deleted, struct error *error)
@@ -51,14 +43,18 @@ static void on_recovered(struct job *job)
 static bool recover_logs(struct storage *storage, const struct log_vec *logs)
 {
     struct recovery_job *jobs = xcalloc(logs->count, sizeof *jobs);
+    struct recovery_progress progress;
     bool all_usable = true;
 
+    recovery_progress_init(&progress, storage->runtime, logs->count);
     for (size_t i = 0; i < logs->count; i++) {
         jobs[i].job = (struct job){.work = recover_on_worker, .done = on_recovered};
         recovery_prepare(&jobs[i].recovery, logs->items[i]);
+        jobs[i].recovery.progress = &progress;
         storage_submit(storage, LANE_BACKGROUND, &jobs[i].job);
     }
     storage_wait_for_jobs(storage);
+    recovery_progress_finish(&progress);
 
     for (size_t i = 0; i < logs->count; i++) {
         struct error error;
@@ -87,7 +83,7 @@ int storage_reconcile(struct storage *storage, struct deleted_topics deleted, st
             char *path = xformat("%s/%s", storage->path, name);
             reaper_remove_folder(storage, path);
             free(path);
-        } else if ((needs_recovery || (log == NULL && is_partition_name(name))) &&
+        } else if ((needs_recovery || (log == NULL && folder_name_is_partition(name))) &&
                    dispose_of_folder(storage, name, log != NULL, deleted, &cause) < 0) {
             logger_warn(storage->runtime->logger, "%s", cause.message);
         }

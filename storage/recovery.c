@@ -6,8 +6,6 @@
 #include "storage/files.h"
 #include "storage/reaper.h"
 
-enum { CHECKPOINT_MAX_BYTES = 1 << 30 };
-
 void recovery_prepare(struct recovery *recovery, struct log *log)
 {
     *recovery = (struct recovery){
@@ -78,13 +76,6 @@ static int read_checkpoint(struct recovery *recovery, struct error *error)
     return rc;
 }
 
-static bool parse_start_mark(const char *name, int64_t *offset)
-{
-    struct str text = str_from(name);
-    return str_has_suffix(text, STR(START_MARK_SUFFIX)) &&
-           str_to_int64(str_slice(text, 0, text.size - strlen(START_MARK_SUFFIX)), offset);
-}
-
 static int sort_names(struct recovery *recovery, const struct fs_names *names, struct error *error)
 {
     struct log *log = recovery->log;
@@ -99,7 +90,7 @@ static int sort_names(struct recovery *recovery, const struct fs_names *names, s
         if (segment_name_parse(text, &name)) {
             log->state.last_generation = MAX(log->state.last_generation, name.generation);
             VEC_PUSH(&recovery->files, name);
-        } else if (parse_start_mark(text, &offset)) {
+        } else if (start_mark_parse(text, &offset)) {
             if (start_mark_name != NULL) {
                 VEC_PUSH(&recovery->garbage, xstrdup(start_mark_name));
             }
@@ -244,6 +235,46 @@ static bool has_both_indexes(const struct recovery *recovery, int64_t base_offse
     return (found & (1U << SEGMENT_OFFSETS)) != 0 && (found & (1U << SEGMENT_TIMES)) != 0;
 }
 
+/* A crash can leave entries that the checkpoint does not count, or count some that were never
+ * written. Returns -ESTALE for that. */
+static int check_index_sizes(struct recovery *recovery, struct segment *segment,
+                             struct error *error)
+{
+    int rc = 0;
+    for (enum index_kind kind = 0; rc == 0 && kind < INDEX_KIND_COUNT; kind++) {
+        int64_t size_bytes =
+            segment->summary.indexes[kind].count * (int64_t)index_entry_bytes(kind);
+        char *path = segment_path(segment, (enum segment_file)kind);
+        struct fs_status status;
+
+        rc = fs_stat(segment->folder->fs, path, &status, error);
+        rc = rc == -ENOENT ? 0 : rc;
+        if (status.size_bytes > size_bytes) {
+            segment->indexes[kind].dirty = true;
+            recovery->changed = true;
+        } else if (rc == 0 && status.size_bytes < size_bytes && kind != INDEX_ABORTED) {
+            rc = -ESTALE;
+        }
+        free(path);
+    }
+    return rc;
+}
+
+static int check_indexes(struct recovery *recovery, struct segment *segment, bool has_files,
+                         struct error *error)
+{
+    int rc = has_files ? 0 : -ESTALE;
+    if (rc == 0 && recovery->after_crash) {
+        rc = check_index_sizes(recovery, segment, error);
+    }
+    if (rc == -ESTALE) {
+        recovery->changed = true;
+        rc = index_rebuild(segment, recovery->log->config->index_interval_bytes, error);
+        segment->damaged = rc == -EBADMSG;
+    }
+    return segment->damaged ? 0 : rc;
+}
+
 static int check_listed(struct recovery *recovery, struct error *error)
 {
     struct log *log = recovery->log;
@@ -253,12 +284,9 @@ static int check_listed(struct recovery *recovery, struct error *error)
     for (size_t i = 0, cursor = 0; rc == 0 && i < log->state.segments.count; i++) {
         struct segment *segment = log->state.segments.items[i];
         rc = check_size(recovery, segment, error);
-        if (rc == 0 && !has_both_indexes(recovery, segment->summary.base_offset, &cursor) &&
-            !segment->damaged) {
-            recovery->changed = true;
-            rc = index_rebuild(segment, log->config->index_interval_bytes, error);
-            segment->damaged = rc == -EBADMSG;
-            rc = segment->damaged ? 0 : rc;
+        bool has_files = has_both_indexes(recovery, segment->summary.base_offset, &cursor);
+        if (rc == 0 && !segment->damaged) {
+            rc = check_indexes(recovery, segment, has_files, error);
         }
         if (rc == 0 && (rc = index_load_aborted(segment, error)) == -EBADMSG) {
             logger_warn(log->storage->runtime->logger, "%s; it is rebuilt", error->message);
@@ -283,8 +311,8 @@ static int renew_unsynced(struct recovery *recovery, struct error *error)
 
     for (size_t i = 0; rc == 0 && i < recovery->files.count; i++) {
         struct segment_name name = recovery->files.items[i];
-        if (name.file == SEGMENT_LOG && name.place == PLACE_LIVE &&
-            (listed == NULL || name.base_offset >= listed->summary.base_offset)) {
+        bool is_in_tail = listed == NULL || name.base_offset >= listed->summary.base_offset;
+        if (name.place == PLACE_LIVE && (is_in_tail || name.file != SEGMENT_LOG)) {
             free(path);
             path = folder_path(folder, segment_name_format(name).text);
             rc = file_renew(folder->fs, path, error);
@@ -342,6 +370,7 @@ void recovery_run(struct recovery *recovery)
 {
     recovery->rc = recover(recovery, &recovery->error);
     VEC_FINI(&recovery->files);
+    recovery_progress_add(recovery->progress, 1, 0);
 }
 
 static int repair_damaged(struct log *log, struct error *error)

@@ -6,6 +6,7 @@
 #define STORAGE_RECOVERY_H
 
 #include "storage/internal.h"
+#include "storage/recovery_progress.h"
 
 struct segment_name_vec VEC_OF(struct segment_name);
 
@@ -13,6 +14,7 @@ struct recovery {
     struct log *log;
     int64_t now_ms;
     bool after_crash;
+    struct recovery_progress *progress; /* May be NULL. */
 
     struct segment_name_vec files; /* The segment files in the folder, by base offset. */
     struct fs_names garbage;       /* For the reaper. */

@@ -3,6 +3,8 @@
 #include "storage/recovery.h"
 #include "storage/scanner.h"
 
+enum { PROGRESS_STEP_BYTES = 4 << 20 };
+
 static int unshare_files(struct segment *segment, struct error *error)
 {
     int rc = 0;
@@ -52,12 +54,19 @@ static int take_batches(struct recovery *recovery, struct scanner *scanner, stru
 {
     struct log *log = recovery->log;
     struct segment *segment = log_active_segment(log);
+    int64_t reported_position = scanner->next.position;
     struct batch batch;
     int rc = 0;
 
     while (rc == 0 && (rc = scanner_next(scanner, &batch, error)) != 0) {
         if (rc > 0) {
             log_state_apply(&log->state, &batch, log->config->index_interval_bytes);
+            if (scanner->next.position - reported_position >= PROGRESS_STEP_BYTES ||
+                scanner->next.position == scanner->end_position) {
+                recovery_progress_add(recovery->progress, 0,
+                                      scanner->next.position - reported_position);
+                reported_position = scanner->next.position;
+            }
             rc = 0;
         } else if (rc == -EBADMSG && !recovery->salvages) {
             return cut_torn_end(segment, scanner, error);
@@ -147,6 +156,8 @@ int recovery_scan_tail(struct recovery *recovery, struct error *error)
         struct summary summary =
             summary_empty(name.base_offset, ++state->last_generation, recovery->now_ms);
         log_state_push(state, segment_new(log->folder, summary, PLACE_LIVE));
+        /* There may be a file with transactions that are not in this segment any more. */
+        log_active_segment(log)->indexes[INDEX_ABORTED].dirty = true;
         log->folder->changes++;
         recovery->changed = true;
         rc = scan_last_segment(recovery, error);

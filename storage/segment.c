@@ -115,7 +115,9 @@ struct segment *segment_hold(struct segment *segment)
 void segment_close_files(struct segment *segment)
 {
     for (int file = 0; file < SEGMENT_FILE_COUNT; file++) {
-        file_cache_close(&segment->folder->storage->files, &segment->files[file]);
+        if (segment->files[file].file != NULL) {
+            file_cache_close(&segment->folder->storage->files, &segment->files[file]);
+        }
     }
 }
 
@@ -264,14 +266,19 @@ void segment_add_aborted(struct segment *segment, const struct aborted_transacti
     index_add(&segment->indexes[INDEX_ABORTED], BYTES_OF(entry));
 }
 
+struct aborted_transaction aborted_transaction_load(const uint8_t *entry)
+{
+    return (struct aborted_transaction){
+        .producer_id = load_be64(entry + AT_PRODUCER_ID),
+        .first_offset = load_be64(entry + AT_FIRST_OFFSET),
+        .last_offset = load_be64(entry + AT_LAST_OFFSET),
+        .last_stable_offset = load_be64(entry + AT_LAST_STABLE_OFFSET),
+    };
+}
+
 struct aborted_transaction segment_aborted_at(const struct segment *segment, int32_t number)
 {
     struct bytes entry = bytes_slice(buffer_bytes(&segment->indexes[INDEX_ABORTED].recent),
                                      (size_t)number * ABORTED_ENTRY_BYTES, ABORTED_ENTRY_BYTES);
-    return (struct aborted_transaction){
-        .producer_id = load_be64(entry.data + AT_PRODUCER_ID),
-        .first_offset = load_be64(entry.data + AT_FIRST_OFFSET),
-        .last_offset = load_be64(entry.data + AT_LAST_OFFSET),
-        .last_stable_offset = load_be64(entry.data + AT_LAST_STABLE_OFFSET),
-    };
+    return aborted_transaction_load(entry.data);
 }

@@ -105,6 +105,8 @@ struct aborted_transaction {
     int64_t last_stable_offset; /* Once it had ended. */
 };
 
+struct aborted_transaction aborted_transaction_load(const uint8_t *entry);
+
 /* Touches no file. The caller has the only reference. */
 struct segment *segment_new(struct folder *folder, struct summary summary,
                             enum segment_place place);

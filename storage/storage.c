@@ -1,4 +1,5 @@
 /* storage/storage.c: opens, locks and closes a data directory. */
+#include "base/platform.h"
 #include "storage/checkpointer.h"
 #include "storage/cleaner/cleaner.h"
 #include "storage/files.h"
@@ -32,30 +33,40 @@ static int refuse_kafka_directory(const struct storage *storage, struct error *e
     return MIN(rc, 0);
 }
 
-static int check_format(const struct storage *storage, const char *path, struct error *error)
+int storage_read_format(struct fs *fs, const char *directory, struct error *error)
 {
     const struct str prefix = STR(FORMAT_PREFIX);
+    char *path = xformat("%s/" STORAGE_FORMAT_NAME, directory);
     struct buffer contents = {0};
     int64_t version = 0;
 
-    int rc = file_read(storage->fs, path, FORMAT_MAX_BYTES, &contents, error);
+    int rc = file_read(fs, path, FORMAT_MAX_BYTES, &contents, error);
     struct str text = str_trim(buffer_str(&contents));
-    if (rc == 0 && text.size == 0) {
+    if (rc == 0 && text.size > 0) {
+        if (!str_has_prefix(text, prefix) ||
+            !str_to_int64(str_slice(text, prefix.size, text.size - prefix.size), &version)) {
+            rc = error_set(error, -ENOTSUP, "%s names no format that this klamm knows", path);
+        } else if (version != FORMAT_VERSION) {
+            rc = error_set(error, -ENOTSUP,
+                           "%s has format %lld, and this klamm reads format %d; upgrade klamm",
+                           directory, (long long)version, FORMAT_VERSION);
+        }
+    }
+    buffer_fini(&contents);
+    free(path);
+    return rc < 0 ? rc : (int)version;
+}
+
+static int check_format(const struct storage *storage, struct error *error)
+{
+    int rc = storage_read_format(storage->fs, storage->path, error);
+    if (rc == 0) {
         /* It is new, or a crash came before the first sync. Later formats must sync it first. */
         char *line = xformat(FORMAT_PREFIX "%d\n", FORMAT_VERSION);
         rc = fs_write(storage->lock, 0, str_bytes(str_from(line)), error);
         free(line);
-    } else if (rc == 0 &&
-               (!str_has_prefix(text, prefix) ||
-                !str_to_int64(str_slice(text, prefix.size, text.size - prefix.size), &version))) {
-        rc = error_set(error, -ENOTSUP, "%s names no format that this klamm knows", path);
-    } else if (rc == 0 && version != FORMAT_VERSION) {
-        rc = error_set(error, -ENOTSUP,
-                       "%s has format %lld, and this klamm reads format %d; upgrade klamm",
-                       storage->path, (long long)version, FORMAT_VERSION);
     }
-    buffer_fini(&contents);
-    return rc;
+    return MIN(rc, 0);
 }
 
 static int lock(struct storage *storage, struct error *error)
@@ -68,7 +79,7 @@ static int lock(struct storage *storage, struct error *error)
                        storage->path);
     }
     if (rc == 0) {
-        rc = check_format(storage, path, error);
+        rc = check_format(storage, error);
     }
     free(path);
     return rc;
@@ -78,7 +89,7 @@ static int lock(struct storage *storage, struct error *error)
 static int take_clean_mark(struct storage *storage, struct error *error)
 {
     int rc = has_file(storage, CLEAN_MARK_NAME, error);
-    storage->crashed = rc == 0;
+    storage->crashed = storage->was_recovered = rc == 0;
     if (rc > 0) {
         char *path = xformat("%s/" CLEAN_MARK_NAME, storage->path);
         rc = fs_remove(storage->fs, path, error);
@@ -150,7 +161,8 @@ int storage_open(struct fs *fs, const struct runtime *runtime, const struct brok
     list_init(&storage->delayed_releases);
     list_init(&storage->finished_waiters);
     timer_init(&storage->waiter_timer, runtime->scheduler, tell_waiters);
-    file_cache_init(&storage->files, fs, (size_t)config->max_open_files);
+    int most_files = MIN(config->max_open_files, platform_descriptor_limit() / 4);
+    file_cache_init(&storage->files, fs, (size_t)MAX(most_files, 1));
     storage->checkpointer = checkpointer_new(storage);
     cleaner_attach(storage);
     *opened = storage;
@@ -231,7 +243,7 @@ int storage_close(struct storage *storage, struct error *error)
     }
 
     /* Unsynced: without it, the next start is only more careful. */
-    if (rc == 0 && !storage->crashed) {
+    if (rc == 0 && !storage->crashed && !storage->withholds_clean_mark) {
         char *path = xformat("%s/" CLEAN_MARK_NAME, storage->path);
         rc = file_write(storage->fs, path, BYTES(""), error);
         free(path);
@@ -243,6 +255,16 @@ int storage_close(struct storage *storage, struct error *error)
     map_fini(&storage->logs);
     storage_free(storage);
     return rc;
+}
+
+bool storage_was_recovered(const struct storage *storage)
+{
+    return storage->was_recovered;
+}
+
+void storage_withhold_clean_mark(struct storage *storage, bool withholds)
+{
+    storage->withholds_clean_mark = withholds;
 }
 
 const char *storage_path(const struct storage *storage)

@@ -44,6 +44,12 @@ int storage_reconcile(struct storage *storage, struct deleted_topics deleted, st
  * A failure means that something may not be durable; the next start recovers as after a crash. */
 int storage_close(struct storage *storage, struct error *error);
 
+/* Whether the last broker did not stop cleanly, so that the logs may disagree with each other. */
+bool storage_was_recovered(const struct storage *storage);
+
+/* While this is set, even a clean stop is followed by a recovery. */
+void storage_withhold_clean_mark(struct storage *storage, bool withholds);
+
 const char *storage_path(const struct storage *storage);
 
 #endif

@@ -4,6 +4,8 @@
 #include "storage/checkpointer.h"
 #include "storage/flush.h"
 
+enum { RETRY_DELAY_MS = 1000 }; /* After a failure that has lost nothing. */
+
 struct sync {
     struct job job;
     struct flush flush;
@@ -23,17 +25,21 @@ static void finish(struct job *job)
     struct log *log = log_hold(sync->flush.log);
     struct storage *storage = log->storage;
 
+    int rc = sync->flush.rc;
+
     flush_finish(&sync->flush);
-    if (sync->flush.rc < 0 && log->usable) {
+    if (rc < 0 && log->usable) {
         logger_error(storage->runtime->logger, "cannot sync %s: %s", log->name,
                      sync->flush.error.message);
     }
-    storage_finish_waiters(storage, &sync->waiters, log->closed ? -ENOENT : sync->flush.rc);
+    storage_finish_waiters(storage, &sync->waiters, log->closed ? -ENOENT : rc);
     free(sync);
 
     log->running_sync = NULL;
     if (log->usable && (log->sync_again || !list_is_empty(&log->sync_waiters))) {
         start(log);
+    } else if (log->usable && rc < 0) {
+        timer_start(&log->flush_timer, RETRY_DELAY_MS);
     }
     log_release(log);
     storage_job_finished(storage);
@@ -116,6 +122,19 @@ void log_await_sync(struct log *log, struct log_waiter *waiter)
         list_append(&log->sync_waiters, &waiter->link);
         timer_start(&log->flush_timer, 0);
     }
+}
+
+int log_sync_now(struct log *log, struct error *error)
+{
+    struct flush flush;
+
+    flush_prepare(&flush, log, FLUSH_BATCHES);
+    flush_run(&flush);
+    flush_finish(&flush);
+    if (flush.rc < 0) {
+        *error = flush.error;
+    }
+    return flush.rc;
 }
 
 void log_cancel_wait(struct log_waiter *waiter)

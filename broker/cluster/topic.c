@@ -232,6 +232,13 @@ enum kafka_error topic_delete(struct topic *topic)
         return refusal;
     }
 
+    /* Otherwise a power cut could leave the topic, but take its flushed records or offsets. A
+     * failure here is met again, and reported, by request_await_metadata. */
+    if (log_needs_sync(cluster->metadata->log)) {
+        struct error ignored;
+        (void)log_sync_now(cluster->metadata->log, &ignored);
+    }
+
     map_remove(&cluster->topics, str_bytes(topic->name));
     map_remove(&cluster->topics_by_id, BYTES_OF(topic->id));
     map_remove(&cluster->topics_by_folded_name, str_bytes(topic->folded_name));

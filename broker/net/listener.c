@@ -139,8 +139,7 @@ static int open_spare(void)
     return open("/", O_RDONLY | O_CLOEXEC);
 }
 
-/* A connection that stays in the backlog would wake the loop for ever. */
-static void refuse_one(struct listener *listener, int listening)
+static void report_refusal(struct listener *listener)
 {
     if (!listener->is_refusing) {
         listener->is_refusing = true;
@@ -148,6 +147,12 @@ static void refuse_one(struct listener *listener, int listening)
                     "refusing connections on port %d: out of file descriptors; raise ulimit -n",
                     listener->options.port);
     }
+}
+
+/* A connection that stays in the backlog would wake the loop for ever. */
+static void refuse_one(struct listener *listener, int listening)
+{
+    report_refusal(listener);
     if (listener->spare >= 0) {
         close(listener->spare);
         int refused = platform_accept(listening);
@@ -171,6 +176,11 @@ static void on_connections(uv_poll_t *poll, int status, int events)
         }
         if (accepted < 0) {
             return;
+        }
+        if (platform_descriptor_is_scarce(accepted)) {
+            report_refusal(listener);
+            close(accepted);
+            continue;
         }
         listener->is_refusing = false;
         listener->options.accept(listener->options.context, accepted);

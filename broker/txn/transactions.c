@@ -120,6 +120,7 @@ struct transactions *transactions_new(struct broker *broker)
 
 void transactions_free(struct transactions *transactions)
 {
+    timer_stop(&transactions->reconciliation);
     coordinator_free(transactions->coordinator);
     free(transactions);
 }

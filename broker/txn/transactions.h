@@ -7,6 +7,7 @@
 struct transactions {
     struct broker *broker;
     struct coordinator *coordinator;
+    struct timer reconciliation;
 };
 
 struct transactions *transactions_new(struct broker *broker);

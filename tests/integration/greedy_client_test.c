@@ -118,14 +118,14 @@ Test(greedy_client, takes_every_descriptor_for_a_while)
     for (size_t i = 0; i < COUNT_OF(sockets); i++) {
         sockets[i] = connect_loopback(broker->port);
     }
-    live_broker_await_log(broker, strerror(EMFILE));
-    cr_assert_eq(wire_metadata(bystander)->topics.count, 1);
+    live_broker_await_log(broker, "out of file descriptors");
+    struct bytes batch = wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1);
+    cr_assert_eq(wire_produce(bystander, "t", batch).error, KAFKA_NONE);
 
     for (size_t i = 0; i < COUNT_OF(sockets); i++) {
         close(sockets[i]);
     }
     struct client *newcomer = live_broker_connect(broker);
-    struct bytes batch = wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1);
     AWAIT(wire_produce(newcomer, "t", batch).error == KAFKA_NONE, "the broker does not recover");
     client_close(newcomer);
     client_close(bystander);

@@ -4,6 +4,8 @@
 
 #include "tests/support/memfs_disk.h"
 
+enum { SCARCE_FILES = 4 };
+
 struct open_file {
     struct fs_file base;
     struct inode *inode;
@@ -96,6 +98,7 @@ static int mem_open(struct fs *fs, const char *path, enum fs_mode mode, struct f
     }
     struct open_file *open = NEW(struct open_file);
     *open = (struct open_file){.inode = inode, .is_writable = mode != FS_READ};
+    open->base.is_scarce = memfs->max_open_files - memfs->open_files <= SCARCE_FILES;
     memfs->open_files++;
     *file = &open->base;
     return 0;

@@ -7,7 +7,8 @@ enum { RECORDS_PER_COMMIT = 100, RECORDS_PER_MEMBERSHIP = 10000 };
 struct reader {
     struct actor *actor;
     struct sightings *sightings;
-    int64_t floors[LANES]; /* What the group had committed when the lane was assigned, or -1. */
+    int64_t floors[LANES];    /* What the group had committed when the lane was assigned, or -1. */
+    int64_t positions[LANES]; /* After what it has read since then, or 0. */
     struct buffer text;
 };
 
@@ -59,6 +60,7 @@ static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
     struct reader *reader = context;
     for (int lane = 0; lane < LANES; lane++) {
         reader->floors[lane] = atomic_load(&reader->actor->workload->group_offsets[lane]);
+        reader->positions[lane] = 0;
     }
     (void)rd_kafka_assign(handle,
                           event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? partitions : NULL);
@@ -80,15 +82,35 @@ static void on_commit(rd_kafka_t *handle, rd_kafka_resp_err_t code,
     }
 }
 
+/* The positions are given, as the client's own may be left from an earlier assignment. */
+static void commit(struct reader *reader, rd_kafka_t *handle)
+{
+    rd_kafka_topic_partition_list_t *offsets = rd_kafka_topic_partition_list_new(LANES);
+
+    for (int lane = 0; lane < LANES; lane++) {
+        if (reader->positions[lane] > 0) {
+            rd_kafka_topic_partition_list_add(offsets, topic_names[lane_kind(lane)],
+                                              lane % PARTITIONS)
+                ->offset = reader->positions[lane];
+        }
+    }
+    (void)rd_kafka_commit_queue(handle, offsets, NULL, on_commit, reader);
+    rd_kafka_topic_partition_list_destroy(offsets);
+}
+
 static void take(struct reader *reader, const rd_kafka_message_t *message)
 {
+    static const char *const positions[TOPIC_KIND_COUNT] = {"the group's position in kept",
+                                                            "the group's position in expiring",
+                                                            "the group's position in compacted"};
     struct sighting sighting = identify(reader, message);
 
     VEC_PUSH(reader->sightings, sighting);
+    reader->positions[sighting.lane] = sighting.offset + 1;
     reader->actor->workload->progress[PROGRESS_READ]++;
     if (reader->floors[sighting.lane] >= 0) {
         VEC_PUSH(&reader->actor->probes,
-                 (struct probe){"the position of the group", reader->floors[sighting.lane],
+                 (struct probe){positions[lane_kind(sighting.lane)], reader->floors[sighting.lane],
                                 sighting.offset});
         reader->floors[sighting.lane] = -1;
     }
@@ -122,7 +144,7 @@ static void be_a_member(struct reader *reader)
         if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
             take(reader, message);
             if (--left % RECORDS_PER_COMMIT == 0) {
-                (void)rd_kafka_commit_queue(handle, NULL, NULL, on_commit, reader);
+                commit(reader, handle);
             }
         }
         rd_kafka_message_destroy(message);

@@ -28,6 +28,7 @@ Test(log_model, random_use_and_restarts_agree_with_a_list_of_records)
         if (model.t->config.cleanup_compact) {
             model_check_compaction(&model);
         }
+        model_check_files(&model);
         model_fini(&model);
     }
 }
@@ -55,6 +56,7 @@ static void break_every_call(void (*arm)(struct memfs *disk, size_t skipped),
                 model_step(&model);
             }
             recover(&model, MODEL_POWER_CUT);
+            model_check_files(&model);
             model_fini(&model);
         }
     }

@@ -52,6 +52,9 @@ void model_start(struct model *model);
 /* Compares everything that can be read. The disk must be healthy. */
 void model_check(struct model *model);
 
+/* Stops cleanly, and expects sound files and no others. */
+void model_check_files(struct model *model);
+
 /* Ends the transactions, compacts, and expects each key at most once. */
 void model_check_compaction(struct model *model);
 

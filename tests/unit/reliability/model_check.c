@@ -1,6 +1,8 @@
 /* tests/unit/reliability/model_check.c: compares what a log serves with the list of its records. */
 #include "tests/unit/reliability/model.h"
 
+#include "storage/offline/verify.h"
+
 enum fate { FATE_VISIBLE, FATE_OPEN, FATE_ABORTED };
 
 /* For each offset. */
@@ -197,6 +199,27 @@ void model_check(struct model *model)
     model_assert(model, !simulation_logged(&model->t->simulation, "may be missing"), "%s",
                  "a segment is not as its checkpoint says");
     free(findings);
+}
+
+static void fail_with(struct verification *verification, const char *problem)
+{
+    (void)verification;
+    cr_assert_fail("%s", problem);
+}
+
+void model_check_files(struct model *model)
+{
+    struct verification verification = {&model->t->disk->fs, fail_with};
+
+    model_stop(model, MODEL_CLEAN_STOP);
+    assert_ok(model->t, verify_directory(&verification, TEST_LOG_DIRECTORY, &model->t->error));
+    model_assert(model,
+                 memfs_count(model->t->disk, TEST_LOG_FOLDER, ".log") ==
+                         (size_t)verification.segments &&
+                     memfs_count(model->t->disk, TEST_LOG_FOLDER, ".cleaned") +
+                             memfs_count(model->t->disk, TEST_LOG_FOLDER, ".deleted") ==
+                         0,
+                 "%s", "files are left over");
 }
 
 void model_check_compaction(struct model *model)

@@ -231,3 +231,28 @@ Test(damage, without_room_to_set_it_aside_nothing_is_dropped)
     buffer_fini(&batches);
     test_log_free(t);
 }
+
+static int64_t hurrying_ms(const struct clock *clock)
+{
+    static int64_t now_ms;
+    (void)clock;
+    return now_ms += 1000;
+}
+
+Test(recovery, shows_its_progress_only_when_it_takes_long)
+{
+    struct test_log *t = test_log_new("dev");
+    for (int i = 0; i < 6; i++) {
+        test_log_add(t, "k=v", .padding_bytes = 1 << 20);
+    }
+    test_log_kill(t);
+    assert_ok(t, test_log_start(t));
+    cr_assert_eq(t->simulation.logged.size, 0);
+
+    test_log_kill(t);
+    t->simulation.clock.monotonic_ms = hurrying_ms;
+    assert_ok(t, test_log_start(t));
+    cr_assert(simulation_logged(&t->simulation, "0 of 1 logs done, 4 MB read"));
+    cr_assert(simulation_logged(&t->simulation, "recovered 1 logs in"));
+    test_log_free(t);
+}
