@@ -67,6 +67,9 @@ include tests/conformance/specs/specs.mk
 -include tests/fuzz/fuzz.mk
 include bench/bench.mk
 include packaging/manual/manual.mk
+include packaging/packaging.mk
+include tests/packaging/packaging.mk
+include tests/conformance/commands/commands.mk
 include scripts/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

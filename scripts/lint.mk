@@ -10,7 +10,7 @@ NODE_LINTERS := $(TOOLS)/node-linters
 # The project's files that match some patterns, whether or not they are committed yet.
 project_files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 C_FILES = $(call project_files,'*.c' '*.h')
-SHELL_FILES = $(shell grep -lE '^\#!/.*[/ ](ba)?sh$$' $(call project_files,.ci scripts '*.sh'))
+SHELL_FILES = $(shell grep -lE '^\#!/.*[/ ](ba)?sh$$' $(call project_files,.ci scripts packaging '*.sh'))
 PYTHON_SOURCES = $(call project_files,'*.py' ':!tests')
 JAVASCRIPT_SOURCES = $(call project_files,'*.js' '*.mjs' ':!tests')
 
@@ -31,7 +31,7 @@ lint-includes:
 	$(call quiet,LINT)scripts/check-includes-test && scripts/check-includes $(C_FILES)
 
 lint-shell:
-	$(call quiet,LINT)shellcheck $(SHELL_FILES)
+	$(call quiet,LINT)shellcheck -x $(SHELL_FILES)
 
 lint-python: $(PYTHON_LINTERS)/.complete
 	$(PYTHON_LINTERS)/bin/ruff check --no-cache --quiet
