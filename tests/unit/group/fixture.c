@@ -44,6 +44,25 @@ int64_t records_written(struct test_broker *t)
     return count;
 }
 
+static int count_records(void *context, const struct batch *batch, struct error *error)
+{
+    (void)error;
+    *(int64_t *)context += batch->header.record_count;
+    return 0;
+}
+
+int64_t records_kept(struct test_broker *t)
+{
+    const struct topic *topic = topic_named(t, "__consumer_offsets");
+    int64_t count = 0;
+    for (size_t i = 0; i < topic->partitions.count; i++) {
+        struct error error;
+        cr_assert_eq(log_replay(topic->partitions.items[i]->log, 0, count_records, &count, &error),
+                     0);
+    }
+    return count;
+}
+
 struct offset_commit_req commit_request(struct test_broker *t, const char *topic, int64_t offset)
 {
     struct offset_commit_req req = offset_commit_req_defaults;

@@ -32,8 +32,9 @@ void delete_topic(struct test_broker *t, const char *name);
 /* As ListGroups shows it, such as "classic Stable"; "" if the group is not listed. */
 const char *group_state(struct test_broker *t, const char *group_id);
 
-/* The size of the partitions of __consumer_offsets together, in records appended. */
+/* The records that were appended to __consumer_offsets, and those that compaction has left. */
 int64_t records_written(struct test_broker *t);
+int64_t records_kept(struct test_broker *t);
 
 /* Offsets of partition 0. A commit with generation -1 comes from an outsider. */
 struct offset_commit_req commit_request(struct test_broker *t, const char *topic, int64_t offset);

@@ -1,5 +1,4 @@
 /* Committed offsets: what keeps them, and what removes them. */
-#include "storage/log.h"
 #include "tests/support/memfs.h"
 #include "tests/unit/group/fixture.h"
 
@@ -174,14 +173,6 @@ Test(offsets, a_deleted_group_stays_deleted)
     test_broker_free(t);
 }
 
-static int count_batch(void *context, const struct batch *batch, struct error *error)
-{
-    (void)batch;
-    (void)error;
-    ++*(int64_t *)context;
-    return 0;
-}
-
 Test(offsets, compaction_keeps_a_start_from_reading_the_history)
 {
     enum { COMMITS = 3000 };
@@ -195,14 +186,6 @@ Test(offsets, compaction_keeps_a_start_from_reading_the_history)
     test_broker_restart(t);
     cr_assert_eq(committed(t, "t"), COMMITS);
     cr_assert_eq(committed(t, "u"), 7);
-
-    int64_t batch_count = 0;
-    const struct topic *topic = topic_named(t, "__consumer_offsets");
-    for (size_t i = 0; i < topic->partitions.count; i++) {
-        struct error error;
-        cr_assert_eq(
-            log_replay(topic->partitions.items[i]->log, 0, count_batch, &batch_count, &error), 0);
-    }
-    cr_assert_lt(batch_count, COMMITS / 10);
+    cr_assert_lt(records_kept(t), COMMITS / 10);
     test_broker_free(t);
 }

@@ -193,6 +193,7 @@ Test(ownership, no_partition_ever_has_two_owners)
             check_owners(&history);
         }
         check_convergence(&history);
+        cr_assert_lt(records_kept(t), records_written(t), "seed %u: nothing was compacted", seed);
         for (size_t i = 0; i < CLIENTS; i++) {
             VEC_FINI(&history.in_use[i]);
         }
