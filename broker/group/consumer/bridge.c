@@ -206,8 +206,10 @@ enum kafka_error bridge_heartbeat(struct group *group, const struct heartbeat_re
         return error;
     }
 
+    /* It waits for the next target, unless only a classic member's join can have that computed. */
+    bool are_all_classic = consumer->classic_count == consumer->members.count;
     const struct standing *standing = &member->standing;
-    if (standing->epoch == consumer->epoch &&
+    if (standing->epoch == (are_all_classic ? consumer->epoch : consumer->target_epoch) &&
         (standing->state == MEMBER_STABLE ||
          (standing->state == MEMBER_WAITING && reconcile_is_blocked(member)))) {
         return KAFKA_NONE;

@@ -49,3 +49,46 @@ func TestConsumerWalks(t *testing.T) {
 		}
 	})
 }
+
+// The classic members are static, so that their ranges do not depend on the ids that they are given.
+func walkMixed(s *scenario, seed uint64, x, y topic) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	group := fmt.Sprint("g", seed)
+	modern := newConsumer(s, group, "m")
+	modern.join(consumerTopics(x, y), consumerAssignor("range"))
+	classics := []*classicMember{newClassic(s, group, x).static("a"), newClassic(s, group, x).static("b")}
+
+	for range 100 {
+		m := classics[random.IntN(len(classics))]
+		switch choice := random.IntN(20); {
+		case m.id == "" || choice <= 3:
+			m.owned = []int32{random.Int32N(6)}[:random.IntN(2)]
+			m.topic = []topic{x, x, x, y}[random.IntN(4)]
+			m.join()
+		case choice == 4:
+			m.leave()
+			m.id = ""
+		case choice == 5:
+			m.id = ""
+		case choice <= 8:
+			m.sync()
+		case choice <= 12:
+			m.beat()
+		case choice == 13:
+			m.but(func(m *classicMember) { m.generation -= random.Int32N(2) }).commit(9)
+		case choice == 14:
+			modern.describe()
+		default:
+			modern.ack()
+		}
+	}
+}
+
+func TestConsumerWalksWithClassicMembers(t *testing.T) {
+	compare(t, func(s *scenario) {
+		x, y := s.createTopic("x", 6), s.createTopic("y", 3)
+		for seed := range uint64(6) {
+			walkMixed(s, seed, x, y)
+		}
+	})
+}
