@@ -51,9 +51,19 @@ static int64_t advanced_since_ms(const struct clock *clock, int64_t timestamp_ms
     return total_ms;
 }
 
+int64_t clock_advanced_ms(const struct clock *clock)
+{
+    return advanced_since_ms(clock, INT64_MIN);
+}
+
+void clock_rewind(struct clock *clock)
+{
+    clock->advances.count = 0;
+}
+
 int64_t clock_moved_ms(const struct clock *clock)
 {
-    return saturating_add(clock_wall_ms(clock), advanced_since_ms(clock, INT64_MIN));
+    return saturating_add(clock_wall_ms(clock), clock_advanced_ms(clock));
 }
 
 int64_t clock_age_ms(const struct clock *clock, int64_t timestamp_ms)

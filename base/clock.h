@@ -6,6 +6,8 @@
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
+#include <time.h>
+
 #include "base/vec.h"
 
 struct clock_advance {
@@ -34,6 +36,12 @@ static inline int64_t clock_wall_ms(const struct clock *clock)
 
 int64_t clock_moved_ms(const struct clock *clock);
 
+/* The sum of the advances. */
+int64_t clock_advanced_ms(const struct clock *clock);
+
+/* Forgets every advance. No timer may be waiting for an age. */
+void clock_rewind(struct clock *clock);
+
 /* Ages everything that is stamped with the present or an earlier wall time. */
 void clock_advance(struct clock *clock, int64_t by_ms);
 
@@ -44,5 +52,13 @@ int64_t clock_age_ms(const struct clock *clock, int64_t timestamp_ms);
 
 /* The latest timestamp that is at least `age_ms` old. */
 int64_t clock_cutoff_ms(const struct clock *clock, int64_t age_ms);
+
+/* A fine reading of one of the system's clocks, for figures. No deadline may depend on it. */
+static inline int64_t stopwatch_ns(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 #endif

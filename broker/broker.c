@@ -1,10 +1,12 @@
 /* broker/broker.c: opens and closes a broker. */
+#include "broker/control/control.h"
 #include "broker/fetch/session.h"
 #include "broker/security/security.h"
 #include "broker/store.h"
 
 static void broker_free(struct broker *broker)
 {
+    control_free(broker->control);
     fetch_sessions_free(broker->fetch_sessions);
     security_free(broker->security);
     nodes_fini(&broker->nodes);
@@ -19,6 +21,7 @@ int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *co
     *broker = (struct broker){.runtime = runtime, .fs = fs, .config = config};
     nodes_init(&broker->nodes, config);
     broker->fetch_sessions = fetch_sessions_new(broker);
+    broker->control = control_new(broker);
 
     int rc = store_open(broker, error);
     if (rc == 0 && (rc = security_open(broker, error)) < 0) {
@@ -29,6 +32,21 @@ int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *co
         broker_free(broker);
     }
     *opened = rc == 0 ? broker : NULL;
+    return rc;
+}
+
+int broker_restore(struct broker *broker, const char *path, struct error *error)
+{
+    struct snapshots *snapshots = &broker->control->snapshots;
+    int rc = snapshots_arrange_restore(snapshots, path, error);
+    if (rc == 0) {
+        ASSERT(store_close(broker, error) == 0); /* It has nothing to write. */
+        clock_rewind(broker->runtime->clock);
+        rc = store_open(broker, error);
+    }
+    if (broker->store != NULL) {
+        snapshots_tidy(snapshots);
+    }
     return rc;
 }
 

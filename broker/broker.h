@@ -20,11 +20,17 @@ struct broker {
     struct store *store;
     struct security *security;
     struct fetch_sessions *fetch_sessions;
+    struct control *control;
 };
 
 /* Opens the data directory that `config` names. The broker borrows all three arguments. */
 int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *config,
                 struct broker **broker, struct error *error);
+
+/* Takes all stored state back to the snapshot at `path`, and the clock to the present. No range of
+ * a log may be held but by a parked request. After a failure nothing has changed, unless `store` is
+ * NULL: then the broker can only be closed, and the next start tries to complete the restore. */
+int broker_restore(struct broker *broker, const char *path, struct error *error);
 
 /* Answers every parked request, then syncs and closes the data directory. The broker is gone
  * even on failure, which means that the next start will recover as after a crash. */

@@ -1,4 +1,5 @@
 /* broker/request.c: a request's memory, its holds, and the waits that any handler may need. */
+#include "broker/control/control.h"
 #include "broker/dispatch.h"
 #include "storage/log.h"
 
@@ -41,18 +42,26 @@ struct request *request_new(struct broker *broker, const struct origin *origin)
     return request;
 }
 
+bool request_drop_ranges(struct request *request)
+{
+    bool had_any = request->ranges != NULL;
+    for (; request->ranges != NULL; request->ranges = request->ranges->next) {
+        log_range_release(&request->ranges->range);
+    }
+    return had_any;
+}
+
 void request_free(struct request *request)
 {
     ASSERT(request->holds == 0);
-    for (struct held_range *held = request->ranges; held != NULL; held = held->next) {
-        log_range_release(&held->range);
-    }
+    (void)request_drop_ranges(request);
     arena_fini(request->arena);
     free(CONTAINER_OF(request, struct request_block, request));
 }
 
 void request_abandon(struct request *request)
 {
+    request->is_abandoned = true;
     if (request->on_abandon != NULL) {
         request->on_abandon(request);
     }
@@ -66,6 +75,11 @@ void request_hold(struct request *request)
 void request_release(struct request *request)
 {
     ASSERT(request->holds > 0);
+    if (UNLIKELY(request->on_worked != NULL) && request->holds == 1) {
+        void (*on_worked)(struct request *) = request->on_worked;
+        request->on_worked = NULL;
+        on_worked(request);
+    }
     if (--request->holds == 0) {
         request->on_complete(request);
     }
@@ -153,6 +167,12 @@ struct endpoint request_endpoint(const struct request *request, const struct nod
     const struct listener_config *listener = &broker->config->listeners[request->origin.listener];
     int32_t position = (int32_t)(node - broker->nodes.items);
 
+    const struct advertisement *replacement =
+        advertised_find(&broker->control->advertised, node, request->origin.listener);
+    if (replacement != NULL) {
+        return (struct endpoint){arena_copy_str(request->arena, replacement->host),
+                                 replacement->port};
+    }
     return (struct endpoint){
         .host = listener->advertised_host.data != NULL
                     ? arena_copy_str(request->arena, listener->advertised_host)

@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "broker/broker.h"
+#include "broker/control/tally.h"
 #include "protocol/message.h"
 
 struct log;
@@ -56,6 +57,12 @@ struct request {
     /* A handler that waits only for its client's sake sets this, to complete the request early. */
     void (*on_abandon)(struct request *request);
     void *waiter; /* For that handler. */
+    bool is_abandoned;
+
+    /* For the controls. `on_worked` is called before the last hold goes, and may add another. */
+    struct request_tally tally;
+    struct fault_hit *fault;
+    void (*on_worked)(struct request *request);
 
     int32_t holds;
     struct held_range *ranges;
@@ -96,6 +103,9 @@ void request_await_flush(struct request *request, struct log *log, enum kafka_er
 /* Takes over `range`, and returns it as the value of a response's field. Its `file` is a
  * `struct log_range *`, which the sender may in turn take over. */
 struct records request_attach_range(struct request *request, struct log_range *range);
+
+/* For senders: releases those ranges before the request is freed. Returns whether it had any. */
+bool request_drop_ranges(struct request *request);
 
 struct endpoint {
     struct str host;

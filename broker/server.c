@@ -3,7 +3,9 @@
 
 #include "base/workers.h"
 #include "broker/cluster/replication.h"
+#include "broker/control/control.h"
 #include "broker/net/address.h"
+#include "broker/net/connection.h"
 #include "broker/net/network.h"
 #include "broker/store.h"
 
@@ -35,10 +37,12 @@ static void on_alarm(uv_timer_t *alarm)
 static void run_timers(uv_prepare_t *handle)
 {
     struct server *server = handle->data;
+    control_tell_watchers(server->broker->control);
     int64_t delay_ms = scheduler_delay_ms(&server->scheduler);
 
     for (int round = 0; delay_ms == 0 && round < TIMER_ROUNDS; round++) {
         scheduler_run_due(&server->scheduler);
+        control_tell_watchers(server->broker->control);
         delay_ms = scheduler_delay_ms(&server->scheduler);
     }
     if (delay_ms < 0) {
@@ -96,6 +100,7 @@ int server_open(uv_loop_t *loop, struct broker_config *config, struct logger *lo
         return rc;
     }
 
+    usage_open_file(&server->broker->control->usage);
     network_init(&server->network, loop, server->broker);
     ASSERT(uv_prepare_init(loop, &server->before_poll) == 0);
     ASSERT(uv_timer_init(loop, &server->alarm) == 0);
@@ -115,6 +120,8 @@ int server_listen(struct server *server, struct error *error)
 int server_close(struct server *server, struct error *error)
 {
     network_fini(&server->network);
+    snapshots_close(&server->broker->control->snapshots);
+    usage_close_file(&server->broker->control->usage);
     int rc = broker_close(server->broker, error);
     workers_close(server->runtime.executor);
     uv_close((uv_handle_t *)&server->before_poll, on_handle_closed);
@@ -143,6 +150,27 @@ char *server_bootstrap_servers(const struct server *server)
     char *text = xstrdup(buffer_text(&list));
     buffer_fini(&list);
     return text;
+}
+
+int server_restore(struct server *server, const char *path, struct error *error)
+{
+    struct broker *broker = server->broker;
+    for (int32_t i = 0; i < broker->nodes.count; i++) {
+        struct node *node = &broker->nodes.items[i];
+        int rc = node->state != NODE_RUNNING
+                     ? server_set_node_state(server, node, NODE_RUNNING, error)
+                     : 0;
+        if (rc < 0) {
+            return rc;
+        }
+    }
+    connections_close(&server->network, NULL);
+    int rc = broker_restore(broker, path, error);
+    if (broker->store == NULL) {
+        logger_error(server->runtime.logger, "%s", error->message);
+        _Exit(EXIT_FAILURE);
+    }
+    return rc;
 }
 
 int server_set_node_state(struct server *server, struct node *node, enum node_state state,

@@ -1,6 +1,7 @@
 /* broker/store.c: the order in which stored state opens and closes. */
 #include "broker/store.h"
 
+#include "broker/control/control.h"
 #include "broker/fetch/fetch.h"
 #include "broker/group/groups.h"
 #include "broker/security/access.h"
@@ -16,6 +17,7 @@ int store_open(struct broker *broker, struct error *error)
     int rc = storage_open(broker->fs, broker->runtime, broker->config,
                           broker->config->data_dir.data, &store->storage, error);
     if (rc == 0) {
+        store->floors = floors_read(broker);
         rc = cluster_open(broker, store->storage, &store->cluster, error);
     }
     if (rc == 0 && broker->security != NULL) {
@@ -29,6 +31,7 @@ int store_open(struct broker *broker, struct error *error)
     store->groups = groups_new(broker);
     store->transactions = transactions_new(broker);
     reconciliation_start(store->transactions);
+    control_attach(broker->control);
     return 0;
 }
 
@@ -37,6 +40,7 @@ int store_close(struct broker *broker, struct error *error)
     struct store *store = broker->store;
 
     fetches_abort(broker);
+    control_detach(broker->control);
     if (store->groups != NULL) {
         transactions_free(store->transactions);
         groups_free(store->groups);

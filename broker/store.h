@@ -2,11 +2,12 @@
 #ifndef BROKER_STORE_H
 #define BROKER_STORE_H
 
-#include "broker/broker.h"
+#include "broker/control/floors.h"
 
 struct store {
     struct storage *storage;
     struct access *access;
+    struct floors floors;
     struct cluster *cluster;
     struct groups *groups;
     struct transactions *transactions;

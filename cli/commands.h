@@ -16,6 +16,7 @@
     ROW(topic_update) \
     ROW(topic_delete) \
     ROW(topic_truncate) \
+    ROW(topic_compact) \
     ROW(produce) \
     ROW(consume) \
     ROW(group_list) \
@@ -37,6 +38,27 @@
     ROW(log_verify) \
     ROW(log_dump) \
     ROW(config) \
+    ROW(fault_add) \
+    ROW(fault_list) \
+    ROW(fault_remove) \
+    ROW(fault_clear) \
+    ROW(advertise) \
+    ROW(trace) \
+    ROW(hints) \
+    ROW(clients) \
+    ROW(stats) \
+    ROW(usage) \
+    ROW(wait_ready) \
+    ROW(wait_records) \
+    ROW(wait_assigned) \
+    ROW(wait_caught_up) \
+    ROW(reset) \
+    ROW(snapshot_save) \
+    ROW(snapshot_restore) \
+    ROW(snapshot_list) \
+    ROW(snapshot_delete) \
+    ROW(snapshot_export) \
+    ROW(clock_advance) \
     ROW(doctor) \
     ROW(completion) \
     ROW(help) \

@@ -60,6 +60,38 @@ const char *remote_quote(struct remote *remote, const char *text)
     return keep(remote, &quoted);
 }
 
+static const char *member_for(struct remote *remote, const char *option)
+{
+    struct buffer name = {0};
+    for (; *option != '\0'; option++) {
+        buffer_append(&name, *option == '-' ? "_" : option, 1);
+    }
+    return keep(remote, &name);
+}
+
+void remote_put_options(struct remote *remote, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        const char *value = option_value(remote->invocation, *names);
+        if (value != NULL) {
+            json_put_text(&remote->json, member_for(remote, *names), value);
+        }
+    }
+}
+
+const char *remote_query(struct remote *remote, const char *const *names)
+{
+    struct buffer query = {0};
+    for (; *names != NULL; names++) {
+        const char *value = option_value(remote->invocation, *names);
+        if (value != NULL) {
+            buffer_format(&query, "%s=%s&", member_for(remote, *names),
+                          remote_quote(remote, value));
+        }
+    }
+    return keep(remote, &query);
+}
+
 static json_t *parse(struct str text)
 {
     return json_loadb(text.data, text.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
@@ -137,6 +169,15 @@ int remote_call(struct remote *remote, struct error *error, const char *method, 
     return rc;
 }
 
+int remote_download(struct remote *remote, const char *target,
+                    int (*on_body)(void *context, struct buffer *body, struct error *error),
+                    void *context, struct error *error)
+{
+    const struct http_call call = {
+        .method = "GET", .target = target, .on_body = on_body, .context = context};
+    return perform(remote, call, error);
+}
+
 struct line_reader {
     int (*on_line)(void *context, struct str text, const json_t *line, struct error *error);
     void *context;
@@ -179,11 +220,7 @@ int remote_stream(struct remote *remote, const char *target,
                   void *context, struct error *error)
 {
     struct line_reader reader = {on_line, context};
-    return perform(
-        remote,
-        (struct http_call){
-            .method = "GET", .target = target, .on_body = read_lines, .context = &reader},
-        error);
+    return remote_download(remote, target, read_lines, &reader, error);
 }
 
 static int append_dumped(const char *data, size_t size, void *out)
@@ -201,7 +238,8 @@ static void append_value(struct buffer *out, const json_t *value)
     } else if (json_is_real(value)) {
         buffer_format(out, "%g", json_real_value(value));
     } else if (value != NULL && !json_is_null(value)) {
-        (void)json_dump_callback(value, append_dumped, out, JSON_ENCODE_ANY | JSON_COMPACT);
+        (void)json_dump_callback(value, append_dumped, out,
+                                 JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
     }
 }
 

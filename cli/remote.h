@@ -52,9 +52,24 @@ int remote_run(const struct invocation *invocation,
 /* `text` as one segment of a path or one value of a query. Lasts as long as `remote`. */
 const char *remote_quote(struct remote *remote, const char *text);
 
+static inline const char *remote_operand(struct remote *remote, size_t index)
+{
+    return remote_quote(remote, remote->invocation->operands.items[index]);
+}
+
+/* Both pass on those of the options in `names`, which ends in NULL, that were given, with `_` for
+ * `-` in their names: as strings in the open object of the body, or as "a=1&b=2&". */
+void remote_put_options(struct remote *remote, const char *const *names);
+const char *remote_query(struct remote *remote, const char *const *names);
+
 /* Succeeds only with a status of 2xx. */
 int remote_call(struct remote *remote, struct error *error, const char *method, const char *format,
                 ...) PRINTF_LIKE(4, 5);
+
+/* GETs any body, and hands it over as it arrives; see struct http_call. */
+int remote_download(struct remote *remote, const char *target,
+                    int (*on_body)(void *context, struct buffer *body, struct error *error),
+                    void *context, struct error *error);
 
 /* GETs JSON Lines, and hands over each as it arrives, as text and parsed, until the stream ends or
  * `on_line` returns anything but 0, which is then the result. */

@@ -8,7 +8,7 @@
 #include "storage/log.h"
 #include "storage/log_state.h"
 
-#define STORAGE_FORMAT_NAME "klamm.format"
+#define STORAGE_CLEAN_MARK_NAME "klamm.clean"
 
 struct checkpointer;
 struct sync;
@@ -45,6 +45,8 @@ struct storage {
     bool was_recovered;
     bool withholds_clean_mark;
     bool anchored;    /* The directory's own name and its format file are durable. */
+    bool is_restored; /* Its folders have just come from a snapshot, and are not synced. */
+    bool is_replaced; /* A snapshot is about to take their place. */
     bool closing;     /* Start no more work. */
     size_t job_count; /* storage_close waits for these. */
 
@@ -56,6 +58,8 @@ struct storage {
     struct list delayed_releases; /* The reaper's. */
     struct list finished_waiters; /* They are told by `waiter_timer`. */
     struct timer waiter_timer;
+    void (*report_early_expiry)(void *context, const struct early_expiry *expiry); /* Or NULL. */
+    void *report_context;
     struct codecs codecs; /* For the loop thread. */
 };
 

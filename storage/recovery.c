@@ -45,7 +45,7 @@ static int claim_folder(struct recovery *recovery, const struct fs_names *names,
     } else if (!uuid_equal(stored_id, folder->topic_id)) {
         return folder_set_aside(folder, "belongs to an earlier topic of that name", error);
     } else {
-        folder->anchored = true;
+        folder->anchored = !folder->storage->is_restored;
     }
     folder->exists = rc == 0;
     return rc;

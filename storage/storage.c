@@ -4,9 +4,9 @@
 #include "storage/cleaner/cleaner.h"
 #include "storage/files.h"
 #include "storage/reaper.h"
+#include "storage/snapshot.h"
 
 #define FORMAT_PREFIX "klamm data directory, format "
-#define CLEAN_MARK_NAME "klamm.clean"
 #define KAFKA_MARK_NAME "meta.properties"
 
 enum { FORMAT_VERSION = 1, FORMAT_MAX_BYTES = 4096 };
@@ -88,10 +88,10 @@ static int lock(struct storage *storage, struct error *error)
 /* The mark must be gone for good before anything is written. */
 static int take_clean_mark(struct storage *storage, struct error *error)
 {
-    int rc = has_file(storage, CLEAN_MARK_NAME, error);
-    storage->crashed = storage->was_recovered = rc == 0;
+    int rc = has_file(storage, STORAGE_CLEAN_MARK_NAME, error);
+    storage->crashed = storage->was_recovered = rc == 0 && !storage->is_restored;
     if (rc > 0) {
-        char *path = xformat("%s/" CLEAN_MARK_NAME, storage->path);
+        char *path = xformat("%s/" STORAGE_CLEAN_MARK_NAME, storage->path);
         rc = fs_remove(storage->fs, path, error);
         free(path);
         if (rc == 0) {
@@ -148,6 +148,9 @@ int storage_open(struct fs *fs, const struct runtime *runtime, const struct brok
     }
     if (rc == 0) {
         rc = lock(storage, error);
+    }
+    if (rc == 0) {
+        rc = snapshot_finish_restore(storage, error);
     }
     if (rc == 0) {
         rc = take_clean_mark(storage, error);
@@ -231,7 +234,7 @@ int storage_close(struct storage *storage, struct error *error)
     list_splice(&observers, &storage->observers);
 
     storage_wait_for_jobs(storage);
-    int rc = store_logs(storage, error);
+    int rc = storage->is_replaced ? 0 : store_logs(storage, error);
     MAP_FOR_EACH (&storage->logs, struct log, log) {
         log_close(log);
     }
@@ -243,8 +246,8 @@ int storage_close(struct storage *storage, struct error *error)
     }
 
     /* Unsynced: without it, the next start is only more careful. */
-    if (rc == 0 && !storage->crashed && !storage->withholds_clean_mark) {
-        char *path = xformat("%s/" CLEAN_MARK_NAME, storage->path);
+    if (rc == 0 && !storage->crashed && !storage->withholds_clean_mark && !storage->is_replaced) {
+        char *path = xformat("%s/" STORAGE_CLEAN_MARK_NAME, storage->path);
         rc = file_write(storage->fs, path, BYTES(""), error);
         free(path);
     }
@@ -265,6 +268,14 @@ bool storage_was_recovered(const struct storage *storage)
 void storage_withhold_clean_mark(struct storage *storage, bool withholds)
 {
     storage->withholds_clean_mark = withholds;
+}
+
+void storage_report_early_expiry(struct storage *storage,
+                                 void (*report)(void *context, const struct early_expiry *expiry),
+                                 void *context)
+{
+    storage->report_early_expiry = report;
+    storage->report_context = context;
 }
 
 const char *storage_path(const struct storage *storage)

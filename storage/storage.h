@@ -11,6 +11,8 @@
 #include "config/broker_config.h"
 #include "storage/fs.h"
 
+#define STORAGE_FORMAT_NAME "klamm.format"
+
 struct storage;
 
 /* Opens the directory at `path`, which is created if it is missing, and locks it. Touches no log.
@@ -49,6 +51,18 @@ bool storage_was_recovered(const struct storage *storage);
 
 /* While this is set, even a clean stop is followed by a recovery. */
 void storage_withhold_clean_mark(struct storage *storage, bool withholds);
+
+/* Retention has deleted a segment whose records were already old when they were appended. */
+struct early_expiry {
+    const char *log_name;
+    int64_t age_at_append_ms;
+    int64_t retention_ms;
+};
+
+/* Has `report` told of each. It must not change any log. */
+void storage_report_early_expiry(struct storage *storage,
+                                 void (*report)(void *context, const struct early_expiry *expiry),
+                                 void *context);
 
 const char *storage_path(const struct storage *storage);
 

@@ -113,6 +113,22 @@ bool input_int(struct exchange *exchange, const json_t *object, const char *name
     return true;
 }
 
+bool input_double(struct exchange *exchange, const json_t *object, const char *name,
+                  enum presence presence, double min, double max, double *value)
+{
+    const json_t *member = find_member(object, name);
+    if (member == NULL) {
+        return may_be_absent(exchange, name, presence);
+    }
+    double number = json_number_value(member);
+    if (!json_is_number(member) || number < min || number > max) {
+        exchange_fail(exchange, BAD_REQUEST, "%s must be a number from %g to %g", name, min, max);
+        return false;
+    }
+    *value = number;
+    return true;
+}
+
 bool input_bool(struct exchange *exchange, const json_t *object, const char *name,
                 enum presence presence, bool *value)
 {

@@ -25,6 +25,8 @@ enum presence { INPUT_OPTIONAL, INPUT_REQUIRED }; /* A member that is null count
 /* Also takes digits in a string, since JavaScript cannot write every 64-bit number. */
 bool input_int(struct exchange *exchange, const json_t *object, const char *name,
                enum presence presence, int64_t min, int64_t max, int64_t *value);
+bool input_double(struct exchange *exchange, const json_t *object, const char *name,
+                  enum presence presence, double min, double max, double *value);
 bool input_bool(struct exchange *exchange, const json_t *object, const char *name,
                 enum presence presence, bool *value);
 bool input_str(struct exchange *exchange, const json_t *object, const char *name,

@@ -2,6 +2,7 @@
 #include "web/kafka_call.h"
 
 #include "broker/cluster/append.h"
+#include "broker/fetch/fetch.h"
 #include "broker/store.h"
 #include "storage/log.h"
 
@@ -36,6 +37,7 @@ static void deliver(struct timer *timer)
     struct kafka_call *call = CONTAINER_OF(timer, struct kafka_call, delivery);
     unlink_call(call);
     call->done(call);
+    (void)request_drop_ranges(call->request);
     finish(call);
 }
 
@@ -155,6 +157,17 @@ void kafka_calls_cancel(struct site *site)
     struct kafka_call *call;
     while ((call = LIST_POP(&site->calls, struct kafka_call, site_link)) != NULL) {
         kafka_call_cancel(call);
+    }
+}
+
+void kafka_calls_drop_records(struct site *site)
+{
+    fetches_abort(site->broker);
+    LIST_FOR_EACH (&site->calls, struct kafka_call, site_link, call) {
+        if (request_drop_ranges(call->request)) {
+            call->resp = NULL;
+            call->failure = STR("the broker was reset or restored");
+        }
     }
 }
 

@@ -60,6 +60,9 @@ void kafka_call_cancel(struct kafka_call *call);
 void kafka_calls_cancel_of(struct exchange *exchange);
 void kafka_calls_cancel(struct site *site);
 
+/* Before the store closes: every fetch ends, and one that has found records fails instead. */
+void kafka_calls_drop_records(struct site *site);
+
 /* From `done`: the bytes of a response's `records` field, which may have to be read from a file. */
 int kafka_call_read(struct kafka_call *call, struct records records, struct bytes *bytes,
                     struct error *error);

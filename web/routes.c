@@ -1,8 +1,22 @@
 /* web/routes.c: the order in which the tables of routes are searched. */
 #include "web/routes.h"
 
+/* clang-format off */
 const struct route_table *const all_routes[] = {
     &health_routes,
+    &metrics_routes,
+    &advertised_routes,
     &broker_routes,
+    &client_routes,
+    &clock_routes,
+    &compaction_routes,
+    &fault_routes,
+    &hint_routes,
+    &snapshot_routes,
+    &stats_routes,
+    &trace_routes,
+    &usage_routes,
+    &wait_routes,
     NULL,
 };
+/* clang-format on */

@@ -4,8 +4,20 @@
 
 #include "web/router.h"
 
+extern const struct route_table advertised_routes;
 extern const struct route_table broker_routes;
+extern const struct route_table client_routes;
+extern const struct route_table clock_routes;
+extern const struct route_table compaction_routes;
+extern const struct route_table fault_routes;
 extern const struct route_table health_routes;
+extern const struct route_table hint_routes;
+extern const struct route_table metrics_routes;
+extern const struct route_table snapshot_routes;
+extern const struct route_table stats_routes;
+extern const struct route_table trace_routes;
+extern const struct route_table usage_routes;
+extern const struct route_table wait_routes;
 
 /* Ends with NULL. */
 extern const struct route_table *const all_routes[];

@@ -1,6 +1,7 @@
 /* web/web.c: opens the HTTP port, and ties its connections to the routes. */
 #include "web/web.h"
 
+#include "broker/control/control.h"
 #include "broker/net/address.h"
 #include "broker/net/listener.h"
 #include "web/connection.h"
@@ -62,6 +63,7 @@ int web_open(uv_loop_t *loop, struct server *server, struct web **web, struct er
     if (rc == 0) {
         opened->url = url_of(http->host, listener_port(opened->listener), broker->config->secure);
         *web = opened;
+        snapshots_keep_start(&broker->control->snapshots);
         return 0;
     }
     web_close(opened);

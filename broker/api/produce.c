@@ -5,6 +5,7 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/ack.h"
 #include "broker/cluster/append.h"
+#include "broker/control/traffic.h"
 #include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
@@ -32,6 +33,7 @@ struct write {
     struct request *request;
     struct partition *partition;
     struct produce_resp_partition *answer;
+    struct produced produced;
 };
 
 struct write_ack {
@@ -73,6 +75,9 @@ static void on_committed(struct append *append, enum kafka_error error)
         refuse(request, write->answer, error);
         request_release(request);
         return;
+    }
+    if (!append->is_duplicate) {
+        traffic_note_append(request, write->partition, append->base_offset, &write->produced);
     }
     write->answer->base_offset = append->base_offset;
     write->answer->append_time_ms = append->append_time_ms;
@@ -163,6 +168,8 @@ static enum kafka_error stage(struct produce *produce, struct partition *partiti
 
     struct write *write = arena_take(request->arena, sizeof *write);
     *write = (struct write){{.committed = on_committed}, request, partition, answer};
+    write->produced = (struct produced){valid->header.record_count, valid->header.size_bytes,
+                                        valid->plain_bytes, valid->extra_units};
     enum kafka_error refusal =
         partition_stage(partition, valid->batch, &valid->header, origin, &write->append, &error);
     if (refusal == KAFKA_NONE) {

@@ -17,6 +17,7 @@ enum kafka_error partition_stage(struct partition *partition, uint8_t *batch,
     append->end_offset = receipt.last_offset + 1;
     append->append_time_ms =
         receipt.duplicate || batch_has_append_time(header) ? receipt.max_timestamp_ms : -1;
+    append->is_duplicate = receipt.duplicate;
     append->link = (struct list){0};
     list_append(&partition->staged, &append->link);
     if (!list_is_linked(&partition->staged_link)) {

@@ -12,6 +12,7 @@ struct append {
     int64_t base_offset; /* Set by staging; for a duplicate, those of the original. */
     int64_t end_offset;
     int64_t append_time_ms;
+    bool is_duplicate;
     struct list link;
 };
 

@@ -35,7 +35,9 @@ int cluster_open(struct broker *broker, struct storage *storage, struct cluster 
     broker_config_update(broker->config, NULL, NULL); /* An earlier store may have left its own. */
     cluster->metadata = metadata_log_new(broker, storage);
     *opened = cluster;
-    return cluster_replay(cluster, error);
+    int rc = cluster_replay(cluster, error);
+    cluster->next_producer_id = MAX(cluster->next_producer_id, broker->store->floors.producer_id);
+    return rc;
 }
 
 void cluster_stop(struct cluster *cluster)

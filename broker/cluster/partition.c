@@ -1,6 +1,7 @@
 /* broker/cluster/partition.c: a partition's lifetime, and the way to its log. */
 #include "broker/cluster/internal.h"
 #include "broker/cluster/replication.h"
+#include "broker/control/faults.h"
 #include "broker/store.h"
 
 /* There is one copy of the data, so no replica starts behind. A stopped one starts outside the
@@ -13,7 +14,8 @@ struct partition *partition_new(struct topic *topic, int32_t index,
 
     partition->topic = topic;
     partition->index = index;
-    partition->leader_epoch = stored->leader_epoch;
+    partition->leader_epoch =
+        MAX(stored->leader_epoch, topic->cluster->broker->store->floors.leader_epoch);
     partition->missing_replicas = stored->missing_replicas;
     partition->replicas.items = xcalloc((size_t)stored->replicas.count, sizeof(struct replica));
     partition->replicas.capacity = (size_t)stored->replicas.count;
@@ -71,6 +73,7 @@ void partition_stop(struct partition *partition)
 
 void partition_free(struct partition *partition)
 {
+    partition_tally_fini(&partition->tally);
     VEC_FINI(&partition->replicas);
     free(partition);
 }
@@ -121,6 +124,12 @@ enum kafka_error partition_admit(struct partition *partition, const struct reque
 {
     if (partition == NULL) {
         return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    enum kafka_error injected = UNLIKELY(request->fault != NULL)
+                                    ? fault_hit_refusal(request->fault, partition)
+                                    : KAFKA_NONE;
+    if (injected != KAFKA_NONE) {
+        return injected;
     }
     const struct node *node =
         request->origin.node != NULL ? request->origin.node : partition->leader;

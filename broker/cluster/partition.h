@@ -42,6 +42,7 @@ struct partition {
     struct list staged;      /* Of struct append. */
     struct list staged_link; /* In the cluster's list of partitions with staged batches. */
     struct timer lag_timer;
+    struct partition_tally tally;
 };
 
 /* The way for a handler to reach a log: checks that the topic and the partition exist, that

@@ -1,9 +1,12 @@
 /* broker/fetch/fetch.c: the long poll. */
 #include "broker/fetch/fetch.h"
 
+#include "broker/control/traffic.h"
+
 static void finish(struct fetch *fetch)
 {
     struct fetch_session *session = fetch->session;
+    traffic_note_findings(fetch);
     fetch_respond(fetch);
     if (session->id == 0) {
         fetch_session_free(session);
@@ -82,7 +85,9 @@ void fetch_start(struct request *request, struct fetch_session *session, bool is
     fetch->session = session;
     fetch->is_incremental = is_incremental;
 
-    if (fetch_look(fetch) || fetch->req->max_wait_ms <= 0) {
+    bool has_enough = fetch_look(fetch);
+    traffic_note_readers(fetch);
+    if (has_enough || fetch->req->max_wait_ms <= 0) {
         finish(fetch);
         return;
     }

@@ -5,9 +5,11 @@
 #include "broker/net/connection.h"
 
 #include "broker/cluster/append.h"
+#include "broker/control/control.h"
 #include "broker/security/login.h"
 #include "broker/security/security.h"
 #include "broker/security/throttle.h"
+#include "broker/store.h"
 #include "broker/wire.h"
 
 enum {
@@ -31,6 +33,7 @@ struct connection {
     char client_host[1 + sizeof(struct address_text)];
     uint16_t peer_port;
     struct login *login; /* NULL where everyone is anonymous. */
+    struct visitor visitor;
 
     struct input input;
     struct output output;
@@ -81,6 +84,7 @@ static void close_connection(struct connection *connection)
             request_abandon(request);
         }
     }
+    clients_leave(&network->broker->control->clients, &connection->visitor);
     timer_stop(&connection->resume);
     timer_stop(&connection->pause);
     timer_stop(&connection->idle);
@@ -110,7 +114,10 @@ PRINTF_LIKE(2, 3) static void refuse(struct connection *connection, const char *
     va_end(arguments);
 
     char *peer = address_join(connection->peer_host.text, connection->peer_port);
-    logger_warn(logger_of(connection), "closing the connection from %s: %s", peer, reason);
+    bool is_news =
+        control_note_refusal(connection->network->broker->control, &connection->visitor, reason);
+    logger_write(logger_of(connection), is_news ? LOGGER_WARN : LOGGER_DEBUG,
+                 "closing the connection from %s: %s", peer, reason);
     connection->is_refused = true;
     free(peer);
     free(reason);
@@ -131,7 +138,7 @@ static const char *guess_protocol(struct frame frame)
 {
     const uint8_t *start = frame.data - FRAME_SIZE_BYTES;
     if (start[0] == 0x16 && start[1] == 0x03) {
-        return "; it seems to speak TLS, and this listener does not";
+        return "; " SEEMS_TO_SPEAK_TLS ", and this listener does not";
     }
     if (memcmp(start, "GET ", 4) == 0 || memcmp(start, "POST", 4) == 0) {
         return "; it seems to speak HTTP, and this is the Kafka port";
@@ -219,10 +226,11 @@ static void dispatch_frame(struct connection *connection, struct bytes frame)
     request->on_complete = on_request_complete;
     list_append(&connection->requests, &request->link);
     connection->request_count++;
-    connection->is_producing = wire_is_produce(frame);
+    control_receive(&connection->visitor, request, frame.size);
     if (connection->login == NULL || screen_request(connection, request)) {
-        dispatch(request);
+        control_dispatch(request);
     }
+    connection->is_producing = wire_is_produce(frame) && request->fault == NULL;
 }
 
 /* Returns how many it has taken. */
@@ -266,6 +274,7 @@ static size_t queue_replies(struct connection *connection)
         if (UNLIKELY(throttle_is_needed(request->broker))) {
             enforce_quota(connection, request);
         }
+        control_reply(&connection->visitor, request);
         if (request->outcome == REQUEST_HANGS_UP && !connection->is_refused) {
             refuse(connection, "%.*s", STR_ARG(request->hang_up_reason));
         } else if (request->outcome == REQUEST_REPLIES && !connection->cannot_send) {
@@ -435,6 +444,9 @@ void connection_open(const struct port *port, int socket, const union address *l
         .client_host = str_from(connection->client_host),
         .local_host = str_from(connection->local_host.text),
     };
+    connection->visitor =
+        (struct visitor){&connection->origin, connection->peer_host.text, connection->peer_port};
+    clients_enter(&broker->control->clients, &connection->visitor);
     list_init(&connection->requests);
     list_append(&network->connections, &connection->link);
 

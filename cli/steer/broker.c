@@ -34,8 +34,7 @@ static int say_state(struct remote *remote, struct error *error)
 static int steer(struct remote *remote, struct error *error)
 {
     const struct invocation *invocation = remote->invocation;
-    int rc = remote_call(remote, error, "POST", "/api/v1/brokers/%s/%s",
-                         remote_quote(remote, invocation->operands.items[0]),
+    int rc = remote_call(remote, error, "POST", "/api/v1/brokers/%s/%s", remote_operand(remote, 0),
                          strchr(invocation->command->name, ' ') + 1);
     return rc < 0 ? rc : say_state(remote, error);
 }

@@ -131,6 +131,10 @@ static int32_t walk(struct validator *validator, size_t max_record_bytes, struct
             break;
         }
         at = next;
+        if (UNLIKELY(body.size > RECORD_UNIT_BYTES)) {
+            size_t size = record.key.size + record.value.size + record.headers.encoded.size;
+            validator->result->extra_units += (int64_t)((MAX(size, 1) - 1) / RECORD_UNIT_BYTES);
+        }
         if (UNLIKELY(record.offset != index)) {
             validator->has_wrong_offsets = true;
         }
@@ -175,6 +179,7 @@ static enum kafka_error check_records(struct validator *validator)
                                   ? (size_t)validator->rules->max_decompressed_bytes
                                   : SIZE_MAX;
     struct bytes rest = validator->plain;
+    validator->result->plain_bytes = BATCH_HEADER_BYTES + (int64_t)rest.size;
     int32_t walked = walk(validator, max_record_bytes, &rest);
     if (walked < validator->header.record_count || rest.size > 0) {
         return refuse_structure(validator, walked, max_record_bytes, rest);

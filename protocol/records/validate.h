@@ -15,6 +15,8 @@ enum {
     VALIDATE_PLAIN_FACTOR = 16,
     /* Once a request's arena holds this much, it gets no more rebuilt batches or record errors. */
     VALIDATE_MAX_ARENA_BYTES = 256 << 20,
+    /* Hosted services bill a record once for each such part of its key, value and headers. */
+    RECORD_UNIT_BYTES = 64 << 10,
 };
 
 /* The request's version and the topic's settings. */
@@ -41,6 +43,8 @@ struct validation {
     uint8_t *batch; /* In the producer's bytes, or in the arena. NULL for an empty message set. */
     struct batch_header header;
     int64_t append_time_ms; /* -1 unless the topic uses LogAppendTime. */
+    int64_t plain_bytes;    /* Of the batch, were it not compressed. */
+    int64_t extra_units;    /* Of RECORD_UNIT_BYTES, beyond one for each record. */
 
     /* On failure. The texts live as long as the arena. */
     bool reports_log_start; /* With this refusal Kafka tells the log's start offset, not -1. */

@@ -70,12 +70,24 @@ static size_t add_those_past_the_size(const struct log *log, size_t count)
     return count;
 }
 
+static void report_if_early(const struct log *log, const struct summary *summary)
+{
+    enum { USUAL_DELAY_MS = 60000 }; /* From a producer to the log. */
+    const struct storage *storage = log->storage;
+    const struct early_expiry expiry = {
+        log->name, summary->modified_ms - summary_newest_ms(summary), log->config->retention_ms};
+    if (storage->report_early_expiry != NULL &&
+        expiry.age_at_append_ms > MAX(expiry.retention_ms / 2, USUAL_DELAY_MS)) {
+        storage->report_early_expiry(storage->report_context, &expiry);
+    }
+}
+
 static size_t add_those_past_the_age(const struct log *log, size_t count, struct alarm *alarm)
 {
     int64_t limit_ms = log->config->retention_ms;
     while (limit_ms >= 0 && may_delete(log, count) &&
            alarm_exceeded(alarm, summary_newest_ms(summary_at(log, count)), limit_ms)) {
-        count++;
+        report_if_early(log, summary_at(log, count++));
     }
     return count;
 }

@@ -1,8 +1,8 @@
 /* /api/v1/brokers: shows the simulated brokers, and steers them. */
 #include "broker/cluster/cluster.h"
-#include "broker/net/address.h"
 #include "broker/server.h"
 #include "broker/store.h"
+#include "web/api/common.h"
 #include "web/input.h"
 #include "web/routes.h"
 
@@ -46,20 +46,6 @@ static const struct load *count_loads(struct exchange *exchange)
     return loads;
 }
 
-/* What Metadata would tell a Kafka client that came from where this one did. */
-static void write_address(struct exchange *exchange, const struct node *node)
-{
-    const struct origin origin = {.local_host = exchange->peer.local_host};
-    struct request *request = request_new(exchange->site->broker, &origin);
-    struct endpoint endpoint = request_endpoint(request, node);
-
-    char *address =
-        address_join(arena_copy_str(exchange->arena, endpoint.host).data, endpoint.port);
-    json_put_text(&exchange->json, "address", address);
-    free(address);
-    request_free(request);
-}
-
 static void write_broker(struct exchange *exchange, const struct node *node,
                          const struct load *loads)
 {
@@ -70,7 +56,7 @@ static void write_broker(struct exchange *exchange, const struct node *node,
     json_begin_object(json, NULL);
     json_put_int(json, "id", node->id);
     json_put_text(json, "state", state_names[node->state]);
-    write_address(exchange, node);
+    json_put_str(json, "address", advertised_address(exchange, node, 0));
     json_put_str(json, "rack", node->rack);
     json_put_bool(json, "controller", node == nodes_controller(nodes));
     json_put_int(json, "leaders", load->leaders);
@@ -154,23 +140,11 @@ static void resume_broker(struct exchange *exchange)
     steer(exchange, NODE_RUNNING, /* must_be_up */ true);
 }
 
-struct restart {
-    struct exchange *exchange;
-    struct timer timer;
-};
-
 /* Also when the client leaves early: a restart never leaves a broker stopped. */
-static void finish_restart(struct exchange *exchange)
+static void finish_restart(struct exchange *exchange, void *context)
 {
-    struct restart *restart = exchange->state;
-    timer_stop(&restart->timer);
+    (void)context;
     start_broker(exchange);
-    exchange_release(exchange);
-}
-
-static void on_downtime_over(struct timer *timer)
-{
-    finish_restart(CONTAINER_OF(timer, struct restart, timer)->exchange);
 }
 
 static void restart_broker(struct exchange *exchange)
@@ -184,14 +158,7 @@ static void restart_broker(struct exchange *exchange)
     }
     struct error error;
     ASSERT(server_set_node_state(exchange->site->server, node, NODE_STOPPED, &error) == 0);
-
-    struct restart *restart = ARENA_NEW(exchange->arena, struct restart);
-    restart->exchange = exchange;
-    timer_init(&restart->timer, exchange->site->runtime->scheduler, on_downtime_over);
-    timer_start(&restart->timer, downtime_ms);
-    exchange->state = restart;
-    exchange->on_gone = finish_restart;
-    exchange_hold(exchange);
+    exchange_pause(exchange, downtime_ms, finish_restart, NULL);
 }
 
 static const struct route routes[] = {

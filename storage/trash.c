@@ -1,0 +1,69 @@
+/* storage/trash.c: bins are directories in the data directory, with a prefix and a random name. */
+#include "storage/trash.h"
+
+#include "storage/internal.h"
+
+#define BIN_PREFIX "klamm.trash."
+#define BIN_SUFFIX ".bin" /* Keeps a name from ending as a partition's does. */
+
+enum { MAX_DEPTH = 8 };
+
+static char *new_bin_path(const struct storage *storage)
+{
+    return xformat("%s/" BIN_PREFIX "%016llx" BIN_SUFFIX, storage->path,
+                   (unsigned long long)random_next(storage->runtime->random));
+}
+
+int trash_new_bin(struct storage *storage, char **path, struct error *error)
+{
+    *path = new_bin_path(storage);
+    return fs_make_directory(storage->fs, *path, error);
+}
+
+int trash_put(struct storage *storage, const char *path, struct error *error)
+{
+    char *bin = new_bin_path(storage);
+    int rc = fs_rename(storage->fs, path, bin, error);
+    free(bin);
+    return rc == -ENOENT ? 0 : rc;
+}
+
+struct fs_names trash_list(const struct storage *storage)
+{
+    struct fs_names names;
+    struct fs_names paths = {0};
+    struct error ignored;
+    (void)fs_list(storage->fs, storage->path, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        struct str name = str_from(names.items[i]);
+        if (str_has_prefix(name, STR(BIN_PREFIX)) && str_has_suffix(name, STR(BIN_SUFFIX))) {
+            VEC_PUSH(&paths, xformat("%s/%s", storage->path, name.data));
+        }
+    }
+    fs_names_fini(&names);
+    return paths;
+}
+
+/* Removing first, and looking inside only if that fails, never follows a symbolic link. */
+/* NOLINTNEXTLINE(misc-no-recursion): up to MAX_DEPTH. */
+static int remove_tree(struct fs *fs, const char *path, int depth, struct error *error)
+{
+    int rc = fs_remove(fs, path, error);
+    if ((rc != -ENOTEMPTY && rc != -EEXIST) || depth == MAX_DEPTH) {
+        return rc;
+    }
+    struct fs_names names;
+    rc = fs_list(fs, path, &names, error);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        char *inner = xformat("%s/%s", path, names.items[i]);
+        rc = remove_tree(fs, inner, depth + 1, error);
+        free(inner);
+    }
+    fs_names_fini(&names);
+    return rc < 0 ? rc : fs_remove(fs, path, error);
+}
+
+int trash_remove(struct fs *fs, const char *path, struct error *error)
+{
+    return remove_tree(fs, path, 0, error);
+}
