@@ -4,6 +4,18 @@ BUILD ?= build
 TOOLS ?= build/tools
 KLAMM := $(BUILD)/klamm
 
+# The rest of this file asks which libraries there are, so they are installed before it is read.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+ifneq ($(shell scripts/install-packages build >&2 && echo done),done)
+$(error the packages could not be installed)
+endif
+endif
+
+# Every core is used, unless -j says otherwise.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
+
 PKG_CONFIG ?= pkg-config
 PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8 jansson
 
@@ -39,7 +51,7 @@ run: $(KLAMM) ## Build and start a broker; pass options in ARGS
 	$(KLAMM) serve $(ARGS)
 
 deps: ## Install the packages that building and testing need
-	@scripts/install-packages build
+	@:
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
@@ -47,8 +59,15 @@ clean: ## Remove everything that was built
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
+# snappy is C++, and loading libstdc++ for it would take a fifth of the start and a third of the idle
+# memory. So both are linked in, where there are archives of them.
+has_archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
+SNAPPY_INSIDE = $(and $(call has_archive,snappy),$(call has_archive,stdc++),$(if $(SANITIZE),,yes))
+STATIC_SNAPPY := -l:libsnappy.a -l:libstdc++.a -static-libgcc -Wl,--gc-sections,--as-needed
+
 $(KLAMM): $(call objects_of,cli/main.c) $(ARCHIVE)
-	$(call quiet,LINK)$(LINK) -o $@ $^ $(LIBRARIES)
+	$(call quiet,LINK)$(LINK) -o $@ $^ \
+		$(if $(SNAPPY_INSIDE),$(STATIC_SNAPPY) $(filter-out -lsnappy,$(LIBRARIES)),$(LIBRARIES))
 
 $(ARCHIVE): $(call objects_of,$(SOURCES) $(GENERATED_SOURCES))
 	$(call quiet,AR)rm -f $@ && $(AR) qcsT $@ $^
@@ -60,11 +79,11 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 include tests/tests.mk
 include tests/torture/torture.mk
 include web/web.mk
--include tests/conformance/conformance.mk
--include tests/conformance/clients/clients.mk
+include tests/conformance/conformance.mk
+include tests/conformance/clients/clients.mk
 include tests/conformance/replicas/replicas.mk
 include tests/conformance/specs/specs.mk
--include tests/fuzz/fuzz.mk
+include tests/fuzz/fuzz.mk
 include bench/bench.mk
 include packaging/manual/manual.mk
 include packaging/packaging.mk

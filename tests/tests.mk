@@ -29,3 +29,10 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 test-sanitized: ## Run the same tests under ASan and UBSan; SUITE=storage picks one
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
 		SANITIZE='$(SANITIZERS)' $(if $(SUITE),test-$(SUITE),test)
+
+.PHONY: coverage
+coverage: ## Show the share of each folder's lines that the tests run
+	@test ! -d $(BUILD)/covered || find $(BUILD)/covered -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/covered CFLAGS='-O0 -g' \
+		SANITIZE='--coverage -fprofile-update=atomic' test
+	@scripts/coverage $(BUILD)/covered
