@@ -52,9 +52,14 @@ lint-c: $(patsubst %.c,$(BUILD)/lint/%.tidy, \
 
 TIDY_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS)
 
+# How many states the analyzer tries in each function. Its own 225000 takes five times as long.
+ANALYZER_STATES ?= 10000
+ANALYZER_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES)
+
 $(BUILD)/lint/%.tidy: %.c .clang-tidy tests/.clang-tidy | $(GENERATED_HEADERS)
 	@mkdir -p $(@D) && $(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-	$(call quiet,TIDY)$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+	$(call quiet,TIDY)$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) \
+		>$@ 2>&1 || { cat $@; exit 1; }
 
 $(PYTHON_LINTERS)/.complete: scripts/linters/requirements.txt
 	$(install_python_packages)
