@@ -298,3 +298,14 @@ func TestTxnMarkersOfV2MustRaiseTheEpoch(t *testing.T) {
 		s.observeStable(topic.at(0, 0))
 	})
 }
+
+func TestTxnMarkersInTheVersionThatKafka4Dropped(t *testing.T) {
+	compareWithKafka3(t, func(s *scenario) {
+		topic, p := s.createTopic("t", 1), s.newTxn("x")
+		p.add(3, topic, 0)
+		p.write(oldProduce, topic, 0, newBatch("a"))
+		send(s.conn, 0, txnMarkers(p, abortTxn, 5, topic, 0, 1))
+		send(s.conn, 0, txnMarkers(p, abortTxn, 4, topic, 0))
+		s.observeStable(topic.at(0, 0))
+	})
+}
