@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
@@ -130,6 +131,7 @@ void fail_alter_client_quotas(struct request *request, const struct alter_client
     resp->entries = alter_client_quotas_resp_entry_array(request->arena, req->entries.count);
     for (int32_t i = 0; i < req->entries.count; i++) {
         resp->entries.items[i].error = error;
+        resp->entries.items[i].error_message = wording_of_code(error);
         resp->entries.items[i].entity = req->entries.items[i].entity;
     }
 }

@@ -1,6 +1,7 @@
 /* AlterUserScramCredentials (key 51): sets and deletes credentials, one for each user. */
 #include "protocol/messages/alter_user_scram_credentials.h"
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
@@ -105,6 +106,7 @@ void handle_alter_user_scram_credentials(struct request *request,
         if (result->error != KAFKA_NONE) {
             result->error_message = arena_copy_str(request->arena, str_from(why.message));
         } else {
+            result->error_message = STR_NULL;
             result->error = store(request, &changes[i]);
             request_await_metadata(request, &result->error);
         }
@@ -119,5 +121,6 @@ void fail_alter_user_scram_credentials(struct request *request,
     list_changes(request->arena, req, resp);
     for (int32_t i = 0; i < resp->results.count; i++) {
         resp->results.items[i].error = error;
+        resp->results.items[i].error_message = wording_of_code(error);
     }
 }

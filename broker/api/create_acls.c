@@ -1,6 +1,7 @@
 /* CreateAcls (key 30): adds ACLs. */
 #include "protocol/messages/create_acls.h"
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
@@ -76,5 +77,6 @@ void fail_create_acls(struct request *request, const struct create_acls_req *req
     resp->results = create_acls_resp_result_array(request->arena, req->creations.count);
     for (int32_t i = 0; i < resp->results.count; i++) {
         resp->results.items[i].error = error;
+        resp->results.items[i].error_message = wording_of_code(error);
     }
 }

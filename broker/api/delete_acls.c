@@ -1,6 +1,7 @@
 /* DeleteAcls (key 31): removes the ACLs that pass filters. */
 #include "protocol/messages/delete_acls.h"
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
@@ -28,6 +29,7 @@ static void plan(struct request *request, const struct acl_key *filter, int32_t 
                       : STR("the resource type, pattern type, operation or permission is unknown");
         return;
     }
+    result->error_message = STR_NULL;
     result->acls = delete_acls_resp_acl_array(request->arena, found.count);
     for (int32_t i = 0; i < found.count; i++) {
         const struct acl_key *acl = &found.items[i];
@@ -77,5 +79,6 @@ void fail_delete_acls(struct request *request, const struct delete_acls_req *req
     resp->results = delete_acls_resp_result_array(request->arena, req->filters.count);
     for (int32_t i = 0; i < resp->results.count; i++) {
         resp->results.items[i].error = error;
+        resp->results.items[i].error_message = wording_of_code(error);
     }
 }

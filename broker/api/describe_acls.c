@@ -1,6 +1,7 @@
 /* DescribeAcls (key 29): lists the ACLs that pass a filter. */
 #include "protocol/messages/describe_acls.h"
 
+#include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/security/access.h"
 #include "broker/security/acl_wire.h"
@@ -47,4 +48,5 @@ void fail_describe_acls(struct request *request, const struct describe_acls_req 
 {
     (void)request, (void)req;
     resp->error = error;
+    resp->error_message = wording_of_code(error);
 }

@@ -113,4 +113,5 @@ void fail_describe_client_quotas(struct request *request,
 {
     (void)request, (void)req;
     resp->error = error;
+    resp->error_message = STR_NULL;
 }

@@ -75,9 +75,11 @@ void fail_describe_user_scram_credentials(struct request *request,
                                           enum kafka_error error)
 {
     resp->error = error;
+    resp->error_message = STR_NULL;
     resp->results =
         describe_user_scram_credentials_resp_result_array(request->arena, req->users.count);
     for (int32_t i = 0; i < req->users.count; i++) {
         resp->results.items[i].error = error;
+        resp->results.items[i].error_message = STR_NULL;
     }
 }

@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "config/catalog.h"
+#include "config/security.h"
 
 struct settings test_settings_of(const char *const *pairs)
 {
@@ -27,8 +28,9 @@ struct broker_config *test_broker_config_of(const char *const *profile_and_pairs
     cr_assert_eq(broker_config_new(&fixed, &config, &error), 0, "%s", error.message);
     for (size_t i = 0; i < fixed.count; i++) {
         struct key key;
-        cr_assert_eq(catalog_require(config, SCOPE_BROKER, fixed.items[i].key, &key, &error), 0,
-                     "%s", error.message);
+        cr_assert(security_reads(config, fixed.items[i].key) ||
+                      catalog_require(config, SCOPE_BROKER, fixed.items[i].key, &key, &error) == 0,
+                  "%s", error.message);
     }
     settings_fini(&fixed);
     return config;

@@ -19,13 +19,16 @@ $(PYTHON_CLIENTS): $(CONFORMANCE_DIR)/clients/python/requirements.txt
 $(NODE_CLIENTS): $(CONFORMANCE_DIR)/clients/node/package-lock.json
 	$(install_node_packages)
 
-.PHONY: clients clients-full frameworks suites suites-test
+.PHONY: clients clients-full logins frameworks suites suites-test
 
 clients: $(CLIENT_BROKERS) $(PYTHON_CLIENTS) $(NODE_CLIENTS) ## Test each client and Kafka's tools
 	$(call client_tests,./clients -skip '^TestSlow')
 
 clients-full: $(CLIENT_BROKERS) $(PYTHON_CLIENTS) $(NODE_CLIENTS)
 	$(call client_tests,./clients)
+
+logins: $(KLAMM) $(KAFKA_JARS) $(NODE_CLIENTS) ## Connect each client by TLS and by each SASL mechanism
+	$(CONFORMANCE_GO_TEST) ./security -timeout 10m $(if $(RUN),-run '$(RUN)')
 
 frameworks: $(CLIENT_BROKERS) $(CONNECT_JARS) ## Test Kafka Streams, Connect and MirrorMaker 2
 	$(call client_tests,./frameworks)
@@ -38,5 +41,5 @@ suites: $(KAFKA_JARS) $(KLAMM) ## Run the tests of franz-go and kafka-go against
 suites-test:
 	$(CONFORMANCE_GO_TEST) ./suites
 
-conformance: clients suites-test
-conformance-full: clients-full frameworks
+conformance: clients logins suites-test
+conformance-full: clients-full logins frameworks

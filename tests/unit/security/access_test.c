@@ -1,0 +1,258 @@
+/* ACLs and quotas: what they decide, and that they last. */
+#include "broker/cluster/topic.h"
+#include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
+#include "protocol/messages/all.h"
+#include "tests/support/test_broker.h"
+#include "tests/unit/security/fixture.h"
+
+static struct acl_key acl(enum acl_permission permission, enum acl_operation operation,
+                          const char *name, const char *principal, const char *host)
+{
+    struct str text = str_from(name);
+    bool is_prefix = text.size > 1 && str_has_suffix(text, STR("*"));
+    return (struct acl_key){ACL_TOPIC,
+                            is_prefix ? ACL_PREFIXED : ACL_LITERAL,
+                            str_slice(text, 0, text.size - is_prefix),
+                            str_from(principal),
+                            str_from(host),
+                            (int8_t)operation,
+                            (int8_t)permission};
+}
+
+#define ADD(t, ...) \
+    cr_assert_eq(acls_store((t)->broker, (struct acl_key[]){acl(__VA_ARGS__)}, true), KAFKA_NONE)
+
+static bool may(struct test_broker *t, const char *principal, const char *host,
+                enum acl_operation operation, const char *topic)
+{
+    struct origin origin = {.principal = str_from(principal), .client_host = str_from(host)};
+    return origin_may(t->broker, &origin, operation, ACL_TOPIC, str_from(topic));
+}
+
+Test(acls, the_default_holds_only_where_no_acl_is_about_the_resource)
+{
+    struct test_broker *t =
+        test_broker_new("dev", WITH_AUTHORIZER, "allow.everyone.if.no.acl.found=true",
+                        "super.users=User:a; User:root ");
+    ADD(t, ACL_ALLOW, ACL_READ, "pay*", "User:ann", "*");
+    ADD(t, ACL_DENY, ACL_ALL, "secret", "User:*", "*");
+    cr_expect(may(t, "User:bob", "/::1", ACL_WRITE, "pa"));
+    cr_expect(!may(t, "User:bob", "/::1", ACL_READ, "payments"));
+    cr_expect(!may(t, "User:ann", "/::1", ACL_WRITE, "pay"));
+    cr_expect(may(t, "User:root", "/::1", ACL_READ, "secret"));
+    ADD(t, ACL_ALLOW, ACL_READ, "*", "User:ann", "*");
+    cr_expect(!may(t, "User:bob", "/::1", ACL_WRITE, "pa"));
+    cr_expect(!may(t, "User:ann", "/::1", ACL_READ, "secret"));
+    test_broker_free(t);
+}
+
+Test(acls, prefixes_match_alike_however_many_there_are)
+{
+    struct test_broker *t = test_broker_new("dev", WITH_AUTHORIZER);
+    ADD(t, ACL_ALLOW, ACL_READ, "a*", "User:ann", "*");
+    ADD(t, ACL_DENY, ACL_READ, "abc*", "User:ann", "*");
+    for (int i = 0; i < 8; i++) {
+        cr_expect(may(t, "User:ann", "/::1", ACL_READ, "a") &&
+                  may(t, "User:ann", "/::1", ACL_READ, "ab"));
+        cr_expect(!may(t, "User:ann", "/::1", ACL_READ, "abc") &&
+                  !may(t, "User:ann", "/::1", ACL_READ, "abcd"));
+        cr_expect(!may(t, "User:ann", "/::1", ACL_READ, "ba"));
+        ADD(t, ACL_ALLOW, ACL_READ, scratch_format("other%d*", i), "User:ann", "*");
+    }
+    test_broker_free(t);
+}
+
+Test(acls, ranges_of_hosts_match_by_bits)
+{
+    struct test_broker *t = test_broker_new("dev", WITH_AUTHORIZER);
+    ADD(t, ACL_ALLOW, ACL_READ, "t", "User:*", "10.1.2.128/25");
+    ADD(t, ACL_ALLOW, ACL_READ, "t", "User:*", "2001:db8::/32");
+    cr_expect(may(t, "User:a", "/10.1.2.255", ACL_READ, "t"));
+    cr_expect(!may(t, "User:a", "/10.1.2.127", ACL_READ, "t"));
+    cr_expect(may(t, "User:a", "/2001:db8:0:0:0:0:0:1", ACL_READ, "t"));
+    cr_expect(!may(t, "User:a", "/32.1.13.184", ACL_READ, "t"), "the same bits in another family");
+    test_broker_free(t);
+}
+
+Test(acls, an_idempotent_producer_needs_a_topic_that_it_may_write)
+{
+    struct test_broker *t = test_broker_new("dev", WITH_AUTHORIZER);
+    const struct init_producer_id_req *req = &(struct init_producer_id_req){STR_NULL, 0, -1, -1};
+#define VERDICT \
+    ((const struct init_producer_id_resp *)test_call(t, API_INIT_PRODUCER_ID, 4, req))->error
+    cr_expect_eq(VERDICT, KAFKA_CLUSTER_AUTHORIZATION_FAILED);
+    ADD(t, ACL_ALLOW, ACL_WRITE, "logs", "User:ANONYMOUS", "*");
+    cr_expect_eq(VERDICT, KAFKA_NONE);
+    ADD(t, ACL_DENY, ACL_WRITE, "lo*", "User:*", "*");
+    cr_expect_eq(VERDICT, KAFKA_CLUSTER_AUTHORIZATION_FAILED);
+    test_broker_free(t);
+}
+
+Test(acls, a_pattern_assigns_only_topics_that_the_member_may_describe)
+{
+    struct test_broker *t =
+        test_broker_new("dev", WITH_AUTHORIZER, "allow.everyone.if.no.acl.found=true");
+    struct uuid open_id = test_create_topic(t, "t-open", 1)->id;
+    test_create_topic(t, "t-hidden", 1);
+    ADD(t, ACL_DENY, ACL_DESCRIBE, "t-hidden", "User:*", "*");
+    test_call(t, API_FIND_COORDINATOR, 3, &(struct find_coordinator_req){.key = STR("g")});
+
+    struct consumer_group_heartbeat_req req = consumer_group_heartbeat_req_defaults;
+    req.group_id = req.member_id = STR("g");
+    req.rebalance_timeout_ms = 1000;
+    req.topic_regex = STR("t-.*");
+    req.owned = consumer_group_heartbeat_req_topic_array(&t->arena, 0);
+    const struct consumer_group_heartbeat_resp *resp =
+        test_call(t, API_CONSUMER_GROUP_HEARTBEAT, 1, &req);
+    cr_assert(resp->error == KAFKA_NONE && resp->assignment->topics.count == 1);
+    cr_expect(uuid_equal(resp->assignment->topics.items[0].id, open_id));
+
+    const struct consumer_group_describe_resp *described =
+        test_call(t, API_CONSUMER_GROUP_DESCRIBE, 1,
+                  &(struct consumer_group_describe_req){{&req.group_id, 1}});
+    cr_expect_eq(described->groups.items[0].error, KAFKA_TOPIC_AUTHORIZATION_FAILED, "%s",
+                 kafka_error_name(described->groups.items[0].error));
+    test_broker_free(t);
+}
+
+static void limit(struct test_broker *t, struct quota_entity entity, double bytes_per_second)
+{
+    cr_assert_eq(quotas_store(t->broker, &entity, (double[QUOTA_LIMIT_COUNT]){bytes_per_second}),
+                 KAFKA_NONE);
+}
+
+Test(access, survives_a_crash_and_so_do_deletions)
+{
+    struct test_broker *t = test_broker_new("dev", WITH_AUTHORIZER, "klamm.users=seed:x");
+    struct credential_value credential =
+        credential_from_password(SCRAM_SHA_512, STR("pw"), &t->arena);
+    struct acl_key gone = acl(ACL_ALLOW, ACL_WRITE, "t", "User:ann", "*");
+
+    ADD(t, ACL_ALLOW, ACL_READ, "t", "User:ann", "*");
+    limit(t, (struct quota_entity){{QUOTA_DEFAULT}}, 5);
+    limit(t, (struct quota_entity){{QUOTA_NAMED}, {STR("ann")}}, 7);
+    for (int exists = 1; exists >= 0; exists--) {
+        cr_assert_eq(acls_store(t->broker, &gone, exists), KAFKA_NONE);
+        cr_assert_eq(users_store(t->broker, &(struct credential_key){STR("bob"), SCRAM_SHA_512},
+                                 exists ? &credential : NULL),
+                     KAFKA_NONE);
+    }
+    cr_assert_eq(
+        users_store(t->broker, &(struct credential_key){STR("ann"), SCRAM_SHA_512}, &credential),
+        KAFKA_NONE);
+    limit(t, (struct quota_entity){{QUOTA_NAMED}, {STR("ann")}}, 0);
+    test_broker_crash(t);
+
+    cr_expect(may(t, "User:ann", "/::1", ACL_READ, "t") &&
+              !may(t, "User:ann", "/::1", ACL_WRITE, "t"));
+    cr_expect(users_check_password(t->broker, STR("ann"), STR("pw")));
+    cr_expect_null(users_find(t->broker, STR("bob")));
+    cr_expect_eq(quotas_match(&t->broker->store->access->quotas, QUOTA_PRODUCER_BYTE_RATE,
+                              STR("ann"), STR(""))
+                     ->limits[0],
+                 5);
+    test_broker_free(t);
+}
+
+Test(quotas, the_most_specific_one_holds)
+{
+    struct test_broker *t = test_broker_new("dev");
+    static const enum quota_kind order[][2] = {
+        {QUOTA_ABSENT, QUOTA_DEFAULT},  {QUOTA_ABSENT, QUOTA_NAMED},  {QUOTA_DEFAULT, QUOTA_ABSENT},
+        {QUOTA_DEFAULT, QUOTA_DEFAULT}, {QUOTA_DEFAULT, QUOTA_NAMED}, {QUOTA_NAMED, QUOTA_ABSENT},
+        {QUOTA_NAMED, QUOTA_DEFAULT},   {QUOTA_NAMED, QUOTA_NAMED},
+    };
+    struct quotas *quotas = &t->broker->store->access->quotas;
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        limit(t, (struct quota_entity){{order[i][0], order[i][1]}, {STR("u"), STR("c")}},
+              (double)i + 1);
+        cr_expect_eq(quotas_match(quotas, QUOTA_PRODUCER_BYTE_RATE, STR("u"), STR("c"))->limits[0],
+                     (double)i + 1);
+        cr_expect_null(quotas_match(quotas, QUOTA_CONSUMER_BYTE_RATE, STR("u"), STR("c")));
+    }
+    cr_expect_eq(quotas_match(quotas, QUOTA_PRODUCER_BYTE_RATE, STR("v"), STR("d"))->limits[0], 4);
+    test_broker_free(t);
+}
+
+static int32_t produce(struct test_broker *t, const char *principal, const char *client_id,
+                       size_t size)
+{
+    struct origin origin = {t->broker->nodes.items, .principal = str_from(principal)};
+    struct request *request = request_new(t->broker, &origin);
+    struct produce_resp resp = {0};
+    request->api = api_find(API_PRODUCE);
+    request->client_id = str_from(client_id);
+    request->size_bytes = size;
+    request->resp = &resp;
+    int32_t pause_ms = throttle_charge(request);
+    cr_assert_eq(resp.throttle_ms, pause_ms);
+    request_free(request);
+    return pause_ms;
+}
+
+Test(quotas, a_client_that_obeys_its_pauses_gets_its_rate)
+{
+    struct test_broker *t = test_broker_new("dev");
+    int64_t bytes = 0;
+    limit(t, (struct quota_entity){{QUOTA_DEFAULT}}, 100000);
+    while (t->simulation.elapsed_ms < 600000) {
+        int32_t pause_ms = produce(t, "User:a", "c", 16000);
+        test_broker_pass(t, MAX(pause_ms, 1));
+        bytes += 16000;
+    }
+    cr_expect(bytes > 600 * 90000 && bytes < 600 * 110000, "%lld bytes", (long long)bytes);
+    test_broker_free(t);
+}
+
+Test(quotas, a_default_is_for_each_user_and_shared_by_its_clients)
+{
+    struct test_broker *t = test_broker_new("dev");
+    limit(t, (struct quota_entity){{QUOTA_DEFAULT}}, 1000);
+    cr_expect_eq(produce(t, "User:a", "one", 10000), 0);
+    cr_expect_eq(produce(t, "User:a", "two", 2500), 2500);
+    cr_expect_eq(produce(t, "User:b", "one", 10000), 0);
+    test_broker_pass(t, 11000);
+    cr_expect_eq(produce(t, "User:a", "one", 10000), 0);
+    cr_expect_eq(t->broker->store->access->quotas.meters.count, 1, "idle meters are forgotten");
+    test_broker_free(t);
+}
+
+Test(quotas, a_fetch_over_its_rate_is_cut_and_its_connection_paused)
+{
+    struct live_broker *broker = live_broker_new("--topic", "t");
+    struct client *client = live_broker_connect(broker);
+    struct arena arena = {0};
+    struct error error;
+    for (int i = 0; i < 2; i++) {
+        struct command command = {WORDS("produce", "t", "-b", broker->bootstrap),
+                                  .input = scratch_format("%09000d\n", 0)};
+        cr_assert_eq(process_run(command).status, 0);
+    }
+
+    struct alter_client_quotas_req_entry entry = {
+        {&(struct alter_client_quotas_part){STR("client-id")}, 1},
+        {&(struct alter_client_quotas_req_op){STR("consumer_byte_rate"), 10}, 1}};
+    struct alter_client_quotas_resp altered;
+    cr_assert_eq(client_call(client, &alter_client_quotas_api, 1,
+                             &(struct alter_client_quotas_req){{&entry, 1}}, &arena, &altered,
+                             &error),
+                 0);
+
+    struct fetch_req *req = fetch_req_new(&arena);
+    struct fetch_resp resp;
+    req->topics = fetch_req_topic_array(&arena, 1);
+    req->topics.items->name = STR("t");
+    req->topics.items->partitions = fetch_req_partition_array(&arena, 1);
+    req->topics.items->partitions.items->max_bytes = 1 << 20;
+    cr_assert_eq(client_call(client, &fetch_api, 12, req, &arena, &resp, &error), 0);
+    size_t size = resp.topics.items->partitions.items->records.size;
+    cr_expect(size > 9000 && size < 10000, "one batch of the two, not %zu bytes", size);
+    cr_expect_eq(resp.throttle_ms, (int32_t)size * 100 - 10000);
+
+    cr_assert_eq(client_set_timeout(client, 200, &error), 0);
+    cr_expect_eq(client_call(client, &fetch_api, 12, req, &arena, &resp, &error), -ETIMEDOUT);
+    client_close(client);
+    arena_fini(&arena);
+    live_broker_free(broker);
+}
