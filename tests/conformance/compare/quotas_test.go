@@ -63,10 +63,11 @@ func TestQuotasThatAreRefused(t *testing.T) {
 		user := quotaPart{Type: "user", Name: new(s.name("u"))}
 		ip := quotaPart{Type: "ip", Name: new("192.0.2.1")}
 		rate := quotaOp{Key: "producer_byte_rate", Value: 1e6}
-		for _, entity := range [][]quotaPart{{}, {user, {Type: "user"}}, {user, ip}, {{Type: "group"}},
+		for _, entity := range [][]quotaPart{{}, {user, ip}, {{Type: "group"}},
 			{{Type: "user", Name: new("")}}, {ip}} {
 			send(s.conn, 1, alterQuotasRequest(entity, rate))
 		}
+		s.as("type twice", func() { send(s.conn, 1, alterQuotasRequest([]quotaPart{user, user}, rate)) })
 		for _, value := range []float64{0, -1, 1.5, 1e30, math.NaN(), math.Inf(1)} {
 			send(s.conn, 1, alterQuotasRequest([]quotaPart{user}, quotaOp{Key: rate.Key, Value: value}))
 		}

@@ -54,7 +54,7 @@ func unsignedToken(life time.Duration) string {
 
 // tryInJava takes pairs of properties and the outcome that they must have.
 func tryInJava(t *testing.T, cases ...[2]string) {
-	args := []string{"Logins.java"}
+	args := []string{"-Dlog4j2.level=OFF", "Logins.java"}
 	var want []string
 	for _, each := range cases {
 		args, want = append(args, kit.WriteFile(t, each[0])), append(want, each[1])

@@ -108,6 +108,7 @@ Test(acls, a_pattern_assigns_only_topics_that_the_member_may_describe)
     cr_assert(resp->error == KAFKA_NONE && resp->assignment->topics.count == 1);
     cr_expect(uuid_equal(resp->assignment->topics.items[0].id, open_id));
 
+    ADD(t, ACL_DENY, ACL_DESCRIBE, "t-open", "User:*", "*");
     const struct consumer_group_describe_resp *described =
         test_call(t, API_CONSUMER_GROUP_DESCRIBE, 1,
                   &(struct consumer_group_describe_req){{&req.group_id, 1}});

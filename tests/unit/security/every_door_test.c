@@ -78,7 +78,20 @@ static const struct route_door {
     int without_permission;
 } route_doors[] = {
     {"/health", 200, 200},
+    {"/metrics", 401, 403},
+    {"/api/v1/advertised", 401, 403},
     {"/api/v1/brokers", 401, 403},
+    {"/api/v1/clients", 401, 403},
+    {"/api/v1/clock", 401, 403},
+    {"/api/v1/faults", 401, 403},
+    {"/api/v1/hints", 401, 403},
+    {"/api/v1/reset", 401, 403},
+    {"/api/v1/snapshots", 401, 403},
+    {"/api/v1/stats", 401, 403},
+    {"/api/v1/topics/{topic}/compact", 401, 403},
+    {"/api/v1/trace", 401, 403},
+    {"/api/v1/usage", 401, 403},
+    {"/api/v1/wait", 401, 403},
 };
 
 static const struct sasl_credentials nobody = {SASL_SCRAM_SHA_256, "nobody", "secret"};
