@@ -310,7 +310,7 @@ static void read_owned(struct beat *beat)
 static enum kafka_error stay(struct beat *beat)
 {
     const struct consumer_group_heartbeat_req *req = beat->req;
-    struct consumer_member *known;
+    struct consumer_member *known = NULL;
     read_owned(beat);
     enum kafka_error error = admit(beat, &known);
     if (error != KAFKA_NONE) {

@@ -28,10 +28,10 @@ struct balance {
     int32_t heap_count;
 };
 
-static bool is_lighter(const struct balance *balance, int32_t place, int32_t other_place)
+static bool is_lighter(const struct balance *balance, int32_t left, int32_t right)
 {
-    int32_t a = balance->heap[place];
-    int32_t b = balance->heap[other_place];
+    int32_t a = balance->heap[left];
+    int32_t b = balance->heap[right];
     return balance->loads[a] != balance->loads[b] ? balance->loads[a] < balance->loads[b] : a < b;
 }
 

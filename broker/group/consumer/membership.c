@@ -148,10 +148,12 @@ enum kafka_error membership_remove(struct consumer_group *consumer,
             staying_classic -= members[i]->details.classic != NULL;
         }
     }
-    enum kafka_error error =
-        staying == staying_classic && migration_may_downgrade(consumer, staying)
-            ? migration_downgrade(consumer)
-            : write_removal(consumer, members, count, staying == 0);
+    /* A group that is too large for the one record of a classic group stays as it is. */
+    if (staying == staying_classic && migration_may_downgrade(consumer, staying) &&
+        migration_downgrade(consumer) == KAFKA_NONE) {
+        return KAFKA_NONE;
+    }
+    enum kafka_error error = write_removal(consumer, members, count, staying == 0);
     for (size_t i = 0; error != KAFKA_NONE && i < count; i++) {
         members[i]->is_leaving = false;
     }

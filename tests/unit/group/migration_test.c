@@ -70,6 +70,21 @@ Test(migration, a_session_that_ends_downgrades_too)
     test_broker_free(t);
 }
 
+Test(migration, a_group_that_is_too_large_to_downgrade_still_lets_members_leave)
+{
+    struct test_broker *t = broker_with_topic(1, NULL);
+    struct consumer_client new = consumer_client(t, "new");
+    EXPECT_OK(consumer_beat(&new));
+    t->client_id = arena_format(&t->arena, "%0*d", MESSAGE_MAX_STRING_BYTES, 0);
+    for (int i = 0; i < 40; i++) {
+        struct classic_client old = classic_client(t, NULL);
+        EXPECT_OK(classic_join_now(&old)->error);
+    }
+    EXPECT_OK(consumer_leave(&new, EPOCH_LEAVING));
+    EXPECT_STATE(t, "consumer Assigning");
+    test_broker_free(t);
+}
+
 Test(migration, the_policy_may_allow_one_direction)
 {
     struct test_broker *t = broker_with_topic(1, "group.consumer.migration.policy=downgrade");
