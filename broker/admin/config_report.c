@@ -53,7 +53,9 @@ static void find_synonyms(const struct config_report *report, const struct key *
                           struct synonyms *synonyms, struct arena *arena)
 {
     struct key family = family_of(report, key);
-    const char *main_name = report->scope == SCOPE_BROKER ? key->name : family.inherits[0];
+    bool inherits = report->scope != SCOPE_BROKER && family.inherits[0] != NULL;
+    const char *main_name = inherits ? family.inherits[0] : key->name;
+    ASSERT(main_name != NULL);
     struct candidates found =
         layers_search(report->broker, report->overrides, SCOPE_TOPIC, &family);
 
@@ -67,10 +69,9 @@ static void find_synonyms(const struct config_report *report, const struct key *
         }
     }
 
-    if (report->scope == SCOPE_GROUP && key->inherits[0] == NULL && key->fallback != NULL) {
+    if (report->scope == SCOPE_GROUP && !inherits && key->fallback != NULL) {
         found.items[found.count++] =
             (struct setting){.key = str_from(key->name), .value = str_from(key->fallback)};
-        main_name = key->name;
     }
 
     bool has_met_main_name = report->is_of_new_topic;

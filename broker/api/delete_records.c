@@ -17,7 +17,10 @@ static enum kafka_error trim(struct request *request, struct str topic,
     }
     struct partition *partition;
     enum kafka_error refusal = partition_for(request, topic, ask->index, ANY_EPOCH, &partition);
-    if (partition != NULL && partition->topic->is_internal) {
+    if (partition == NULL) {
+        return refusal;
+    }
+    if (partition->topic->is_internal) {
         return KAFKA_INVALID_TOPIC_EXCEPTION;
     }
     if (refusal != KAFKA_NONE) {

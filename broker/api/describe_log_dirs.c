@@ -32,9 +32,11 @@ void handle_describe_log_dirs(struct request *request, const struct describe_log
 
     if (req->topics.items == NULL) {
         selection_add_all(&selection, store->cluster, request->arena);
-    }
-    for (int32_t t = 0; t < req->topics.count; t++) {
-        selection_add_each(&selection, req->topics.items[t].name, req->topics.items[t].partitions);
+    } else {
+        for (int32_t t = 0; t < req->topics.count; t++) {
+            selection_add_each(&selection, req->topics.items[t].name,
+                               req->topics.items[t].partitions);
+        }
     }
     selection_finish(&selection, request->arena);
 

@@ -56,7 +56,9 @@ static enum kafka_error describe(struct request *request, struct str name,
     }
 
     struct partition *partition = topic_partition(topic, answer->index);
-    enum kafka_error refusal = partition_admit(partition, request, ANY_EPOCH, true);
+    enum kafka_error refusal = partition != NULL
+                                   ? partition_admit(partition, request, ANY_EPOCH, true)
+                                   : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
     if (refusal == KAFKA_NONE) {
         answer->producers = list_producers(request->arena, partition->log);
     }

@@ -152,6 +152,9 @@ static enum kafka_error answer_one(struct request *request, const struct list_of
     }
     struct topic *topic = cluster_topic(request->broker->store->cluster, selected->topic);
     struct partition *partition = topic_partition(topic, ask->index);
+    if (partition == NULL) {
+        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    }
     enum kafka_error refusal = partition_admit(partition, request, ask->current_leader_epoch,
                                                req->replica_id == REPLICA_DEBUGGER);
     if (refusal != KAFKA_NONE) {

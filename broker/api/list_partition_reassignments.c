@@ -38,9 +38,11 @@ void handle_list_partition_reassignments(struct request *request,
     struct selection selection = {0};
     if (req->topics.items == NULL) {
         selection_add_all(&selection, request->broker->store->cluster, request->arena);
-    }
-    for (int32_t t = 0; t < req->topics.count; t++) {
-        selection_add_each(&selection, req->topics.items[t].name, req->topics.items[t].partitions);
+    } else {
+        for (int32_t t = 0; t < req->topics.count; t++) {
+            selection_add_each(&selection, req->topics.items[t].name,
+                               req->topics.items[t].partitions);
+        }
     }
     selection_finish(&selection, request->arena);
 

@@ -187,10 +187,13 @@ static enum kafka_error write_partition(struct produce *produce, struct partitio
 {
     struct request *request = produce->request;
     int16_t acks = produce->req->acks;
-    if (partition != NULL && acks != ACKS_ALL && acks != ACKS_NONE && acks != ACKS_LEADER) {
+    if (partition == NULL) {
+        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    if (acks != ACKS_ALL && acks != ACKS_NONE && acks != ACKS_LEADER) {
         return KAFKA_INVALID_REQUIRED_ACKS;
     }
-    if (partition != NULL && partition->topic->is_internal) {
+    if (partition->topic->is_internal) {
         return KAFKA_INVALID_TOPIC_EXCEPTION;
     }
     enum kafka_error refusal = partition_admit(partition, request, ANY_EPOCH, false);

@@ -38,7 +38,7 @@ struct cluster {
 
 /* Replays the metadata log, and names every partition's log to `storage`. Close the cluster after a
  * failure too. */
-int cluster_open(struct broker *broker, struct storage *storage, struct cluster **cluster,
+int cluster_open(struct broker *broker, struct storage *storage, struct cluster **opened,
                  struct error *error);
 
 /* Closing has two steps, as the logs borrow from the topics. Call the first before storage_close:

@@ -122,9 +122,6 @@ enum kafka_error partition_load(struct partition *partition)
 enum kafka_error partition_admit(struct partition *partition, const struct request *request,
                                  int32_t leader_epoch, bool any_replica)
 {
-    if (partition == NULL) {
-        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
-    }
     enum kafka_error injected = UNLIKELY(request->fault != NULL)
                                     ? fault_hit_refusal(request->fault, partition)
                                     : KAFKA_NONE;
@@ -149,7 +146,8 @@ enum kafka_error partition_for(const struct request *request, struct str topic, 
                                int32_t leader_epoch, struct partition **partition)
 {
     *partition = topic_partition(cluster_topic(request->broker->store->cluster, topic), index);
-    return partition_admit(*partition, request, leader_epoch, false);
+    return *partition != NULL ? partition_admit(*partition, request, leader_epoch, false)
+                              : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
 }
 
 struct replica *partition_replica(const struct partition *partition, const struct node *node)

@@ -51,8 +51,8 @@ struct partition {
 enum kafka_error partition_for(const struct request *request, struct str topic, int32_t index,
                                int32_t leader_epoch, struct partition **partition);
 
-/* The same checks for a partition that the caller has found, or NULL if it found none. With
- * `any_replica`, a follower may serve too. */
+/* The same checks for a partition that the caller has found. With `any_replica`, a follower may
+ * serve too. */
 enum kafka_error partition_admit(struct partition *partition, const struct request *request,
                                  int32_t leader_epoch, bool any_replica);
 

@@ -14,10 +14,11 @@ static int64_t now_ms(const struct partition *partition)
     return clock_monotonic_ms(broker_of(partition)->runtime->clock);
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
 #define FOR_EACH_REPLICA(partition, replica)                    \
     for (struct replica *replica = (partition)->replicas.items; \
          (replica) < (partition)->replicas.items + (partition)->replicas.count; (replica)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The watermark */
 

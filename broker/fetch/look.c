@@ -146,6 +146,9 @@ static enum kafka_error look_at(struct look *look, struct fetch_entry *entry)
         return KAFKA_TOPIC_AUTHORIZATION_FAILED;
     }
     struct partition *partition = entry->finding.partition = topic_partition(topic, ask->index);
+    if (partition == NULL) {
+        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    }
     refusal = partition_admit(partition, request, MAX(ask->current_leader_epoch, ANY_EPOCH),
                               request->version >= FIRST_WITH_FOLLOWERS);
     if (refusal != KAFKA_NONE) {

@@ -100,6 +100,9 @@ static void complete_answer(const struct fetch *fetch, struct fetch_entry *entry
         answer->error == KAFKA_INCONSISTENT_TOPIC_ID) {
         answer->aborted = (struct fetch_resp_aborted_array){0};
     }
+    if (finding->partition == NULL) {
+        return;
+    }
     if (answer->error == KAFKA_NONE) {
         if (fetch->req->isolation_level == READ_COMMITTED) {
             list_aborted(request, entry);

@@ -134,21 +134,27 @@ static void touch(struct fetch_session *session)
     list_append(&session->sessions->by_use, &session->link);
 }
 
+static bool has_room(const struct fetch_sessions *sessions, size_t entry_count)
+{
+    size_t slots = (size_t)sessions->broker->config->max_incremental_fetch_session_cache_slots;
+    return sessions->by_id.count < slots &&
+           sessions->entry_count + entry_count <= FETCH_MAX_CACHED_PARTITIONS;
+}
+
+/* Evicts the longest unused sessions. One that is waiting for records is in use. */
 static bool make_room(struct fetch_sessions *sessions, size_t entry_count)
 {
-    const struct broker *broker = sessions->broker;
-    size_t slots = (size_t)broker->config->max_incremental_fetch_session_cache_slots;
+    int64_t now_ms = clock_monotonic_ms(sessions->broker->runtime->clock);
 
-    while (sessions->by_id.count >= slots ||
-           sessions->entry_count + entry_count > FETCH_MAX_CACHED_PARTITIONS) {
-        struct fetch_session *oldest = LIST_FIRST(&sessions->by_use, struct fetch_session, link);
-        if (oldest == NULL || oldest->parked != NULL ||
-            clock_monotonic_ms(broker->runtime->clock) - oldest->used_ms <= EVICTABLE_AFTER_MS) {
-            return false;
+    LIST_FOR_EACH_SAFE (&sessions->by_use, struct fetch_session, link, session) {
+        if (has_room(sessions, entry_count) || now_ms - session->used_ms <= EVICTABLE_AFTER_MS) {
+            break;
         }
-        fetch_session_free(oldest);
+        if (session->parked == NULL) {
+            fetch_session_free(session);
+        }
     }
-    return true;
+    return has_room(sessions, entry_count);
 }
 
 void fetch_session_keep(struct fetch_session *session)
