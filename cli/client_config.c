@@ -27,7 +27,8 @@ static int gather(const struct invocation *invocation, struct settings *properti
                   struct error *error)
 {
     const char *path = option_value(invocation, "command-config");
-    int rc = path != NULL ? properties_read(path, properties, error) : 0;
+    path = path != NULL ? path : getenv("KLAMM_CLIENT_CONFIG");
+    int rc = path != NULL && path[0] != '\0' ? properties_read(path, properties, error) : 0;
     size_t cursor = 0;
 
     for (const char *text;

@@ -14,7 +14,7 @@
 /* clang-format off */
 #define CLIENT_CONFIG_OPTIONS                                                                      \
     {"command-config", "FILE",                                                                     \
-     "A client's properties, Java's or librdkafka's, for TLS and the login."},                     \
+     "A client's properties, Java's or librdkafka's. Default: KLAMM_CLIENT_CONFIG."},              \
     {"command-property", "KEY=VALUE", "One such property, over the file's.", .repeats = true},     \
     {"user", "NAME:PASSWORD", "Log in as this user; with SASL, by default by SCRAM-SHA-256."}
 /* clang-format on */

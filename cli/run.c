@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "broker/security/secure.h"
+#include "broker/security/security.h"
+#include "broker/server.h"
 #include "cli/commands.h"
 #include "cli/host.h"
 #include "cli/output.h"
@@ -84,10 +87,12 @@ static void on_exit_of_child(uv_process_t *child, int64_t status, int signal_num
  * because setenv is not safe while workers run. */
 static char **child_environment(const struct instance *instance, struct arena *arena)
 {
+    const struct secure_files *secure = server_broker(instance->server)->security->secure;
     const char *const ours[][2] = {
         {"KAFKA_BOOTSTRAP_SERVERS=", instance->bootstrap_servers},
         {"SCHEMA_REGISTRY_URL=", instance->http_url},
         {"KLAMM_URL=", instance->http_url},
+        {"KLAMM_CLIENT_CONFIG=", secure != NULL ? secure->java_path : NULL},
     };
     size_t count = 0;
     while (environ[count] != NULL) {
@@ -241,7 +246,8 @@ const struct command run_command = {
     .summary = "Run a command with a broker of its own, which goes when it ends.",
     .details = "The broker takes free ports and a temporary directory, unless flags say otherwise, "
                "and logs only warnings. The command finds it in KAFKA_BOOTSTRAP_SERVERS, "
-               "SCHEMA_REGISTRY_URL and KLAMM_URL. Signals are passed on to the command, and its "
+               "SCHEMA_REGISTRY_URL, KLAMM_URL and, with --secure, KLAMM_CLIENT_CONFIG. "
+               "Signals are passed on to the command, and its "
                "exit status is passed back: 128 plus the number, if a signal ended it.",
     .options = {COMMAND_OPTIONS(
                     {"properties", "FILE",

@@ -25,10 +25,10 @@ static const struct {
 /* What follows the prefix in variables that are meant for somebody else: for clients, for the
  * links of Docker and Kubernetes, or for an image's own scripts. */
 static const char *const bystanders[] = {
-    "BOOTSTRAP_*", "BROKER",         "BROKERS", "BROKER_URL",        "CLIENT_ID",
-    "CONSUMER_*",  "CREATE_TOPICS*", "ENV_*",   "GROUP_ID",          "HOME",
-    "HOST",        "NAME",           "PORT_*",  "SECURITY_PROTOCOL", "SERVICE_*",
-    "TOPIC",       "TOPICS",         "URL",     "VERSION",
+    "BOOTSTRAP_*", "BROKER",     "BROKERS",        "BROKER_URL", "CLIENT_CONFIG",
+    "CLIENT_ID",   "CONSUMER_*", "CREATE_TOPICS*", "ENV_*",      "GROUP_ID",
+    "HOME",        "HOST",       "NAME",           "PORT_*",     "SECURITY_PROTOCOL",
+    "SERVICE_*",   "TOPIC",      "TOPICS",         "URL",        "VERSION",
 };
 
 static bool strip_prefix(struct str *name, struct str prefix)

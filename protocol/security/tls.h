@@ -51,7 +51,7 @@ struct tls *tls_accept(struct tls_context *context, int socket);
 
 /* Shakes hands over a blocking socket. Fails with -EAGAIN when the socket's time limit passes, and
  * otherwise with a message. */
-int tls_connect(struct tls_context *context, int socket, const char *host, struct tls **tls,
+int tls_connect(struct tls_context *context, int socket, const char *host, struct tls **connected,
                 struct error *error);
 
 /* Marks the end of what is sent, unless some of that is still queued. Reading may go on. */

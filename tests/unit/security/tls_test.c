@@ -1,4 +1,5 @@
 /* TLS and --secure, with the real binary. */
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -199,4 +200,36 @@ Test(secure, takes_the_password_of_admin_from_the_user)
     cr_expect_eq(outcome.status, 1);
     EXPECT_IN(outcome.errors, "SASL_AUTHENTICATION_FAILED");
     live_broker_free(broker);
+}
+
+Test(secure, a_reset_locks_nobody_out_and_a_trace_shows_no_password)
+{
+    struct live_broker *broker = live_http_broker("--secure", "--user", "ann:hush");
+    const char *url = scratch_format("https://localhost:%d", broker->http_port);
+    struct process trace = process_start(
+        (struct command){WORDS("trace", "-o", "json", "--url", url, SECURELY(broker))});
+    AWAIT(strstr(scratch_read(trace.errors_path).data, "tracing"), "the trace does not start");
+
+    cr_expect_eq(klamm_run("user", "list", SECURELY(broker), "--user", "ann:hush",
+                           PROPERTY("sasl.mechanism=PLAIN"))
+                     .status,
+                 0);
+    AWAIT(strstr(scratch_read(trace.output_path).data, "DescribeUserScram"), "nothing is traced");
+    EXPECT_IN(process_end(&trace, SIGINT).output, "\"auth_bytes\":\"(hidden)\"");
+
+    cr_expect_eq(klamm_run("reset", "--url", url, SECURELY(broker)).status, 0);
+    cr_expect_eq(klamm_run("user", "list", SECURELY(broker), "--user", "ann:hush").status, 0);
+    live_broker_free(broker);
+}
+
+Test(secure, run_hands_the_settings_to_its_command)
+{
+    struct outcome outcome =
+        klamm_run("run", "--secure", "--", "sh", "-c",
+                  "$KLAMM user list && $KLAMM broker list && echo \"$KLAMM_CLIENT_CONFIG\" >&2");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.errors);
+    EXPECT_IN(outcome.output, "admin");
+    EXPECT_IN(outcome.errors, "/secure/client.properties");
+    cr_expect_neq(access(scratch_format("%.*s", STR_ARG(str_trim(str_from(outcome.errors)))), F_OK),
+                  0);
 }
