@@ -78,6 +78,7 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 
 include tests/tests.mk
 include tests/torture/torture.mk
+include tests/fixtures/fixtures.mk
 include web/web.mk
 include tests/conformance/conformance.mk
 include tests/conformance/clients/clients.mk

@@ -322,12 +322,12 @@ const struct command log_dump_command = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Print what a segment, an index or a checkpoint holds",
+    .summary = "Print what a segment, an index or a checkpoint holds.",
     .details = "FILE is a .log, .index, .timeindex or .txnindex file of klamm or of Apache Kafka, "
                "a klamm.checkpoint, or a file from set-aside/. Each batch, record, header and "
                "entry gets a line. Bytes that are not UTF-8 are shown in base64. Damage is "
                "printed where it lies, and makes the exit status 1.",
-    .options = {COMMAND_OPTIONS({"batches", NULL, "Leave out the records"}), output_options},
+    .options = {COMMAND_OPTIONS({"batches", NULL, "Leave out the records."}), output_options},
     .examples = COMMAND_EXAMPLES({"Print the records of a segment",
                                   "klamm log dump klamm-data/orders-0/00000000000000000000.log"}),
     .run = run,

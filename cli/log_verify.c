@@ -80,7 +80,7 @@ const struct command log_verify_command = {
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Check the files of a stopped broker for damage",
+    .summary = "Check the files of a stopped broker for damage.",
     .details = "DIR is a data directory of klamm or of Apache Kafka, or the folder of one "
                "partition. Every batch, record and index entry is read, and nothing is changed. "
                "Each problem is printed with its file and position, and the exit status is 1 if "
