@@ -12,7 +12,7 @@ $(SUPPORT): $(call objects_of,$(call sources_in,tests/support))
 define test_suite
 $(BUILD)/tests/$(notdir $(1)): $(call objects_of,$(call sources_in,$(1))) $(SUPPORT) $(ARCHIVE)
 	@mkdir -p $$(@D)
-	$$(call quiet,LINK)$$(LINK) -o $$@ $$^ $$(TEST_LIBRARIES)
+	$$(call quiet,LINK)$$(LINK) -o $$@ $$(filter %.o,$$^) $$(filter %.a,$$^) $$(TEST_LIBRARIES)
 endef
 $(foreach folder,$(TEST_FOLDERS),$(eval $(call test_suite,$(folder))))
 

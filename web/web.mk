@@ -17,5 +17,6 @@ $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCE_DIR)/%.c
 		$(if $(SANITIZE),-fno-sanitize=undefined) $(CFLAGS) -c -o $@ $<
 endif
 
-# Its tests also drive the real binary.
-test-web: $(KLAMM)
+# The tests of the server and of the controls drive the real binary, the latter with clients too.
+test-web test-control: $(KLAMM)
+$(BUILD)/tests/control: $(call objects_of,tests/integration/wire.c tests/integration/rdkafka.c)

@@ -4,6 +4,9 @@
 #include "broker/dispatch.h"
 #include "protocol/messages/api_versions.h"
 
+/* Reading the CPU time takes system calls. */
+enum { LOAD_INTERVAL_NS = 20000000 };
+
 static struct str cut(struct str text)
 {
     return str_slice(text, 0, MIN(text.size, CLIENTS_MAX_TEXT_BYTES));
@@ -37,6 +40,7 @@ static void forget_oldest(struct clients *clients)
 
 void clients_forget(struct clients *clients)
 {
+    clients->first_flow = clients->latest_flow = (struct load_reading){0};
     while (clients->idle_count > 0) {
         forget_oldest(clients);
     }
@@ -117,7 +121,18 @@ void clients_note_request(struct clients *clients, struct visitor *visitor, stru
     request->tally.client_hash = visitor->client->hash;
 }
 
-void clients_note_reply(struct visitor *visitor, const struct request *request, int64_t now_ns)
+static void note_flow(struct clients *clients, int64_t now_ns)
+{
+    if (UNLIKELY(now_ns - clients->latest_flow.elapsed_ns > LOAD_INTERVAL_NS)) {
+        clients->latest_flow = load_read();
+        if (clients->first_flow.elapsed_ns == 0) {
+            clients->first_flow = clients->latest_flow;
+        }
+    }
+}
+
+void clients_note_reply(struct clients *clients, struct visitor *visitor,
+                        const struct request *request, int64_t now_ns)
 {
     const struct request_tally *tally = &request->tally;
     struct client_record *client = visitor->client;
@@ -133,6 +148,7 @@ void clients_note_reply(struct visitor *visitor, const struct request *request, 
         client->first_flow_ns =
             client->last_flow_ns > 0 ? client->first_flow_ns : tally->started_ns;
         client->last_flow_ns = now_ns;
+        note_flow(clients, now_ns);
     }
 }
 

@@ -3,8 +3,7 @@
 #define BROKER_CONTROL_CLIENTS_H
 
 #include "base/map.h"
-#include "broker/control/histogram.h"
-#include "broker/request.h"
+#include "broker/control/metrics.h"
 
 enum {
     /* Past this, the longest silent id without a connection is forgotten. */
@@ -72,6 +71,9 @@ struct clients {
     size_t idle_count;
     struct list visitors;
     int64_t last_visitor_id;
+    /* Around the first records that moved and the latest; zero before the first. */
+    struct load_reading first_flow;
+    struct load_reading latest_flow;
 };
 
 void clients_init(struct clients *clients, struct broker *broker);
@@ -88,7 +90,8 @@ void clients_leave(struct clients *clients, struct visitor *visitor);
 
 void clients_note_request(struct clients *clients, struct visitor *visitor,
                           struct request *request);
-void clients_note_reply(struct visitor *visitor, const struct request *request, int64_t now_ns);
+void clients_note_reply(struct clients *clients, struct visitor *visitor,
+                        const struct request *request, int64_t now_ns);
 
 uint64_t client_hash(struct str client_id);
 

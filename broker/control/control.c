@@ -137,7 +137,7 @@ void control_reply(struct visitor *visitor, const struct request *request)
 
     histogram_add(&metrics_of(&control->metrics, api->key)->duration_us,
                   (duration_ns + 500) / 1000);
-    clients_note_reply(visitor, request, now_ns);
+    clients_note_reply(&control->clients, visitor, request, now_ns);
     if (request->resp != NULL && may_hold_errors(request)) {
         message_visit(&api->response, request->version, request->resp, note_error, (void *)request);
     }

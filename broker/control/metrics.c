@@ -38,9 +38,9 @@ struct load_reading load_read(void)
                                  stopwatch_ns(CLOCK_PROCESS_CPUTIME_ID)};
 }
 
-struct load_reading load_since(struct load_reading earlier)
+struct load_reading load_between(struct load_reading earlier, struct load_reading later)
 {
-    struct load_reading now = load_read();
-    return (struct load_reading){now.elapsed_ns - earlier.elapsed_ns, now.loop_ns - earlier.loop_ns,
-                                 now.process_ns - earlier.process_ns};
+    return (struct load_reading){later.elapsed_ns - earlier.elapsed_ns,
+                                 later.loop_ns - earlier.loop_ns,
+                                 later.process_ns - earlier.process_ns};
 }

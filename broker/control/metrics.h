@@ -47,6 +47,6 @@ struct load_reading {
 };
 
 struct load_reading load_read(void);
-struct load_reading load_since(struct load_reading earlier);
+struct load_reading load_between(struct load_reading earlier, struct load_reading later);
 
 #endif

@@ -82,35 +82,23 @@ static void write_client(struct json *json, const struct client_record *client,
     json_end_object(json);
 }
 
-/* From the first records of any client to the last. */
-static int64_t flowing_ns(const struct clients *clients)
-{
-    int64_t first_ns = INT64_MAX;
-    int64_t last_ns = 0;
-    MAP_FOR_EACH (&clients->by_id, struct client_record, client) {
-        if (client->last_flow_ns > 0) {
-            first_ns = MIN(first_ns, client->first_flow_ns);
-            last_ns = MAX(last_ns, client->last_flow_ns);
-        }
-    }
-    return last_ns > 0 ? last_ns - first_ns : 0;
-}
-
 void stats_write(struct json *json, const struct control *control, const struct stats_mark *mark)
 {
     bool has_figures = mark != NULL && mark->start_ns == control->start.elapsed_ns;
-    struct load_reading load = load_since(mark != NULL ? mark->load : control->start);
+    struct load_reading load =
+        load_between(mark != NULL ? mark->load : control->start, load_read());
 
     /* A client's start-up would otherwise make a saturated broker look idle. */
-    int64_t active_ns = mark == NULL ? flowing_ns(&control->clients) : 0;
-    active_ns = active_ns > 0 ? active_ns : load.elapsed_ns;
+    struct load_reading active =
+        load_between(control->clients.first_flow, control->clients.latest_flow);
+    active = mark == NULL && active.elapsed_ns > 0 ? active : load;
 
     json_begin_object(json, NULL);
     json_put_int(json, "elapsed_ms", load.elapsed_ns / 1000000);
-    json_put_int(json, "active_ms", active_ns / 1000000);
+    json_put_int(json, "active_ms", active.elapsed_ns / 1000000);
     json_put_int(json, "loop_cpu_ms", load.loop_ns / 1000000);
     json_put_int(json, "process_cpu_ms", load.process_ns / 1000000);
-    put_ratio(json, "busy", (double)MIN(load.loop_ns, active_ns), active_ns);
+    put_ratio(json, "busy", (double)MIN(active.loop_ns, active.elapsed_ns), active.elapsed_ns);
     json_begin_array(json, "clients");
     MAP_FOR_EACH (&control->clients.by_id, struct client_record, client) {
         struct client_figures figures = client->figures;
