@@ -83,6 +83,7 @@ include web/web.mk
 include tests/conformance/conformance.mk
 include tests/conformance/clients/clients.mk
 include tests/conformance/replicas/replicas.mk
+include tests/conformance/resets/resets.mk
 include tests/conformance/specs/specs.mk
 include tests/fuzz/fuzz.mk
 include bench/bench.mk

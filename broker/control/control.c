@@ -25,6 +25,7 @@ struct control *control_new(struct broker *broker)
 void control_reset(struct control *control)
 {
     faults_clear(&control->faults);
+    control->faults.last_id = 0;
     hints_clear(&control->hints);
     clients_forget(&control->clients);
     control->start = load_read();
@@ -35,6 +36,7 @@ void control_free(struct control *control)
     control_reset(control);
     clients_fini(&control->clients);
     metrics_fini(&control->metrics);
+    snapshots_fini(&control->snapshots);
     usage_fini(&control->usage);
     advertised_clear(&control->advertised);
     free(control);

@@ -337,13 +337,13 @@ void diagnose_error(const struct request *request, const struct mention *mention
     struct str name = topic.data != NULL ? topic : mention->group;
     struct str cause =
         mention->error_message.size > 0 ? mention->error_message : str_from(usual_cause(error));
-    const char *about = topic.data != NULL ? " for topic " : " for group ";
+    const char *about = topic.data != NULL ? " on topic " : " in group ";
 
     hints_give(hints_of(request->broker),
                (struct hint_subject){HINT_REQUEST_REFUSED, request->client_id, name,
                                      (int64_t)api->key * (1 << 16) + error},
-               "client \"%.*s\" was refused a %s%s%.*s with %s%s%.*s", STR_ARG(request->client_id),
-               api->name, name.data != NULL ? about : "", STR_ARG(name), kafka_error_name(error),
+               "client \"%.*s\" got %s for its %s%s%.*s%s%.*s", STR_ARG(request->client_id),
+               kafka_error_name(error), api->name, name.data != NULL ? about : "", STR_ARG(name),
                cause.size > 0 ? ": " : "", STR_ARG(cause));
 }
 

@@ -140,6 +140,11 @@ void snapshots_close(struct snapshots *snapshots)
     remove_start(snapshots);
 }
 
+void snapshots_fini(struct snapshots *snapshots)
+{
+    await_tidying(snapshots);
+}
+
 void snapshots_keep_start(struct snapshots *snapshots)
 {
     struct storage *storage = storage_of(snapshots);

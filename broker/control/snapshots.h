@@ -34,6 +34,9 @@ void snapshots_init(struct snapshots *snapshots, struct broker *broker);
 /* Removes the snapshot of the start, and finishes the workers' part. The store is still open. */
 void snapshots_close(struct snapshots *snapshots);
 
+/* Waits for a worker that is busy, and leaves the rest to the next start. */
+void snapshots_fini(struct snapshots *snapshots);
+
 /* Call once the broker is prepared: keeps its state for a reset, unless it was opened with more
  * data than the limits above. A failure is logged. */
 void snapshots_keep_start(struct snapshots *snapshots);

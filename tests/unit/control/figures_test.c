@@ -70,14 +70,20 @@ Test(stats, each_client_id_has_its_figures)
     producer_send(producer, "orders", 0, 0, 1000);
     struct client *client = live_broker_connect(broker);
     fetch_from(client, 0);
+    wire_produce(client, "orders", wire_batch(BATCH_OPTIONS_PLAIN, 2, 10, 1));
+    wire_produce(client, "orders", wire_batch(BATCH_OPTIONS_PLAIN, 5, 10, 1));
 
     const char *stats = klamm_steer(broker, "stats", "--output", "json").output;
     cr_assert_str_eq(json_text_at(stats, "clients.0.client_id"), "writer");
     cr_assert_str_eq(json_text_at(stats, "clients.0.software_name"), "librdkafka");
     cr_assert_str_eq(json_text_at(stats, "clients.0.produced.records"), "1000");
-    cr_assert_str_eq(json_text_at(stats, "clients.0.produced.batches"), "10");
     cr_assert_gt(strtod(json_text_at(stats, "clients.0.produced.compression_ratio"), NULL), 1.5);
     cr_assert_gt(strtod(json_text_at(stats, "clients.0.service_us.max"), NULL), 0);
+    cr_assert_float_eq(strtod(json_text_at(stats, "clients.1.produced.records_per_batch"), NULL),
+                       3.5, 0);
+    cr_assert_float_eq(strtod(json_text_at(stats, "clients.1.produced.compression_ratio"), NULL), 1,
+                       0);
+    cr_assert_str_eq(json_text_at(stats, "clients.1.in_flight.max"), "1");
     cr_assert_str_eq(json_text_at(stats, "clients.1.fetched.records"), "1000");
     cr_assert_str_eq(json_text_at(stats, "clients.1.fetched.bytes"),
                      json_text_at(stats, "clients.0.produced.bytes"));

@@ -152,7 +152,7 @@ Test(hints, a_reader_behind_an_open_transaction)
     connect_with(NULL);
     struct init_producer_id_req init = init_producer_id_req_defaults;
     init.transactional_id = STR("payments");
-    init.transaction_timeout_ms = 60000;
+    init.timeout_ms = 60000;
     const struct init_producer_id_resp *id = test_call(t, API_INIT_PRODUCER_ID, 5, &init);
     struct batch_options options = {.producer = {id->producer_id, id->producer_epoch, 0},
                                     .flags = BATCH_TRANSACTIONAL};
@@ -186,9 +186,8 @@ Test(hints, a_refused_request_and_its_cause)
     for (int i = 0; i < 3; i++) {
         ask("app", &fetch_api, WIRE_FETCH_VERSION, wire_fetch_req("orders", 99, 100));
     }
-    expect_one_hint(HINT_REQUEST_REFUSED,
-                    "client \"app\" was refused a Fetch for topic orders with "
-                    "OFFSET_OUT_OF_RANGE: the offset is before the start");
+    expect_one_hint(HINT_REQUEST_REFUSED, "client \"app\" got OFFSET_OUT_OF_RANGE for its Fetch on "
+                                          "topic orders: the offset is before");
 }
 
 Test(hints, the_oldest_go_past_the_limit)

@@ -36,7 +36,8 @@ static struct counters read_counters(const struct live_broker *broker)
 {
     struct client *client = live_broker_connect(broker);
     const struct init_producer_id_resp *init =
-        wire_call(client, &init_producer_id_api, 4, &init_producer_id_req_defaults);
+        wire_call(client, &init_producer_id_api, 4,
+                  &(struct init_producer_id_req){.producer_id = -1, .producer_epoch = -1});
     const struct metadata_resp *metadata = wire_metadata(client);
     client_close(client);
     return (struct counters){
@@ -174,6 +175,27 @@ Test(snapshots, librdkafka_goes_on_after_a_restore)
     }
     consumer_expect(consumer, 1, 4);
     consumer_free(consumer);
+    producer_free(producer);
+    live_broker_free(broker);
+}
+
+Test(snapshots, an_idempotent_librdkafka_producer_survives_a_reset_but_not_a_gap)
+{
+    struct live_broker *broker = live_http_broker("--topic", "orders");
+    struct producer *producer =
+        producer_new(broker, "enable.idempotence=true", "reconnect.backoff.ms=5");
+    producer_send(producer, "orders", 0, 0, 3);
+    steer(broker, "reset");
+    producer_send(producer, "orders", 0, 0, 2);
+    steer(broker, "snapshot", "save", "two");
+    producer_send(producer, "orders", 0, 2, 4);
+
+    steer(broker, "snapshot", "restore", "two");
+    producer_queue(producer, "orders", 0, 2, 3);
+    cr_assert_neq(producer_flush(producer), RD_KAFKA_RESP_ERR_NO_ERROR);
+    cr_assert_eq(rd_kafka_fatal_error(producer->handle, NULL, 0),
+                 RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER);
+    expect_partition(broker, "orders", 0, 2);
     producer_free(producer);
     live_broker_free(broker);
 }
