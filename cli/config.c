@@ -3,6 +3,9 @@
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "config/layers.h"
+#include "config/security.h"
+
+#define HIDDEN "(hidden)"
 
 struct row {
     struct str key;
@@ -59,8 +62,23 @@ static struct row describe(const struct broker_config *config, const struct key 
             row.origin = STR("klamm.fit.internal.topics");
         }
     }
-    row.value =
-        key->type == KEY_PASSWORD ? STR("(hidden)") : key_format(key, &resolved.value, arena);
+    row.value = key->type == KEY_PASSWORD ? STR(HIDDEN) : key_format(key, &resolved.value, arena);
+    return row;
+}
+
+/* A setting for one listener has no key of its own, but ends in the name of one. */
+static struct row describe_specific(const struct broker_config *config,
+                                    const struct setting *setting)
+{
+    struct row row = {setting->key, STR(HIDDEN), setting->source, setting->origin};
+    struct key key;
+    struct str skipped;
+    for (struct str rest = setting->key; str_split(&rest, '.', &skipped);) {
+        if (catalog_find(config, SCOPE_BROKER, rest, &key)) {
+            row.value = key.type == KEY_PASSWORD ? row.value : setting->value;
+            break;
+        }
+    }
     return row;
 }
 
@@ -81,6 +99,11 @@ static struct rows collect(const struct broker_config *config, bool only_changed
         struct row row = describe(config, &key, arena);
         if (!only_changed || row.source != SETTING_DEFAULT) {
             VEC_PUSH(&rows, row);
+        }
+    }
+    for (size_t i = 0; i < config->fixed.count; i++) {
+        if (security_reads(config, config->fixed.items[i].key)) {
+            VEC_PUSH(&rows, describe_specific(config, &config->fixed.items[i]));
         }
     }
     VEC_SORT(&rows, compare_rows);

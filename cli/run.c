@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/host.h"
 #include "cli/output.h"
+#include "cli/steer/stats.h"
 
 /* As a shell reports these. */
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
@@ -145,6 +146,15 @@ static int spawn(struct run *run, const struct invocation *invocation)
     return rc;
 }
 
+/* On standard error, as standard output is the command's. */
+static void print_stats(const struct instance *instance)
+{
+    struct buffer report = {0};
+    stats_report(server_broker(instance->server), &report);
+    (void)fputs(buffer_text(&report), stderr);
+    buffer_fini(&report);
+}
+
 /* Serves for as long as the command runs, and returns its exit status. */
 static int supervise(struct run *run, const struct invocation *invocation)
 {
@@ -156,6 +166,9 @@ static int supervise(struct run *run, const struct invocation *invocation)
     if (rc == 0) {
         start_relaying(run->child.pid);
         uv_run(&run->host.loop, UV_RUN_DEFAULT);
+        if (option_given(invocation, "stats")) {
+            print_stats(&run->host.instance);
+        }
     } else {
         output_note("running %s: %s", invocation->operands.items[0], strerror(-rc));
         run->status = rc == UV_ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
@@ -250,6 +263,7 @@ const struct command run_command = {
                "Signals are passed on to the command, and its "
                "exit status is passed back: 128 plus the number, if a signal ended it.",
     .options = {COMMAND_OPTIONS(
+                    {"stats", NULL, "At the end, print what klamm stats would, on standard error."},
                     {"properties", "FILE",
                      "Settings from a server.properties, less its addresses and its directory."}),
                 setup_options, instance_options},

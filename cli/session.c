@@ -307,7 +307,7 @@ static int compare_partitions(const void *a, const void *b)
 static int ask_metadata(struct session *session, const struct metadata_req *req,
                         struct metadata_resp_topic_array *topics, struct error *error)
 {
-    struct metadata_resp resp;
+    struct metadata_resp resp = {0};
     int rc = session_call(session, SESSION_ANY_NODE, &metadata_api, req, &resp, error);
     if (rc < 0) {
         return rc;
@@ -394,7 +394,7 @@ int session_leader(struct session *session, struct str topic, int32_t partition,
 int session_coordinator(struct session *session, struct str group, struct error *error)
 {
     struct find_coordinator_req req = {.key = group};
-    struct find_coordinator_resp resp;
+    struct find_coordinator_resp resp = {0};
     int rc = session_call(session, SESSION_ANY_NODE, &find_coordinator_api, &req, &resp, error);
     if (rc == 0) {
         rc = session_check(resp.error, resp.error_message, error,

@@ -64,3 +64,12 @@ dist: $(PORTABLE) $(SHARED_SOURCES) ## Make a tarball in build/dist, whose binar
 	rm -rf $(DIST)/$(DIST_NAME)
 	@$(MAKE) --no-print-directory install-portable DESTDIR=$(DIST)/$(DIST_NAME) PREFIX=
 	tar -C $(DIST) --owner=0 --group=0 --sort=name -czf $(DIST)/$(DIST_NAME).tar.gz $(DIST_NAME)
+
+WHEEL_TOOLS := $(TOOLS)/python-wheel
+
+$(WHEEL_TOOLS)/.complete: packaging/python/requirements.txt
+	$(install_python_packages)
+
+wheel: $(PORTABLE) $(SHARED_SOURCES) $(WHEEL_TOOLS)/.complete ## Make a wheel in build/dist, with the pytest plugin
+	rm -f $(DIST)/*.whl
+	+$(WHEEL_TOOLS)/bin/pip wheel -q --no-deps --no-build-isolation -w $(DIST) packaging/python

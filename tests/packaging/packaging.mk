@@ -1,15 +1,27 @@
 # The tests of installing, and of other compilers and processors. Included by the top Makefile.
 
-.PHONY: packaging packaging-install
-.PHONY: packaging-full test-clang test-arm64
+.PHONY: packaging packaging-install packaging-image examples
+.PHONY: packaging-full test-from-git test-clang test-arm64
 
-packaging: packaging-install ## Test make install and the tarball
+packaging: packaging-install packaging-image examples ## Test make install, the tarball, the wheel and the image's entry point
 conformance conformance-full: packaging
 
 packaging-install: $(KLAMM) $(PORTABLE) $(SHARED_SOURCES)
 	+tests/packaging/install.sh
 
-packaging-full: packaging test-clang test-arm64 ## Also build with clang and for ARM64
+packaging-image: $(KLAMM)
+	KLAMM=$(abspath $(KLAMM)) tests/packaging/entrypoint.sh
+
+$(TOOLS)/python-examples/.complete: tests/packaging/requirements.txt
+	$(install_python_packages)
+
+examples: wheel $(TOOLS)/python-examples/.complete $(TOOLS)/kafka-junit/.complete $(NODE_CLIENTS) ## Run the examples of docs/testing.md
+	TOOLS=$(abspath $(TOOLS)) WHEELS=$(abspath $(DIST)) tests/packaging/examples.sh
+
+packaging-full: packaging test-from-git test-clang test-arm64 ## Also install from git, and build with clang and for ARM64
+
+test-from-git:
+	tests/packaging/from-git.sh
 
 test-clang:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/clang CC=clang HOST_CC=clang WERROR=-Werror \

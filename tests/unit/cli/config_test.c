@@ -57,3 +57,17 @@ Test(config, keys_without_effect_are_reported_once)
     expect_text(outcome.errors, "rack.id is read as broker.rack");
     expect_text(outcome.errors, "of log.dirs, only a is used");
 }
+
+Test(config, settings_for_one_listener_are_shown_and_secrets_are_not)
+{
+    const char *file =
+        file_with("s.properties",
+                  "listeners=SASL_PLAINTEXT://127.0.0.1:0\nssl.key.password=hunter2\n"
+                  "listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN\n"
+                  "listener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common."
+                  "security.plain.PlainLoginModule required user_ann=\"hunter2\";\n");
+    const char *output = output_of(klamm_run("config", file));
+    expect_text(output, "sasl_plaintext.sasl.enabled.mechanisms file s.properties:3 PLAIN\n");
+    expect_text(output, "plain.sasl.jaas.config file s.properties:4 (hidden)\n");
+    cr_expect_null(strstr(output, "hunter2"));
+}

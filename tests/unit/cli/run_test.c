@@ -1,4 +1,6 @@
 /* `klamm run`, and --load. */
+#include <poll.h>
+#include <pty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -37,6 +39,13 @@ Test(run, the_command_finds_its_broker_in_the_environment)
     cr_expect_neq(access(scratch_path("elsewhere"), F_OK), 0);
 }
 
+Test(run, stats_follow_the_commands_output)
+{
+    struct outcome outcome = run("--stats", "sh", "-c", "echo a | $KLAMM produce t; exit 3");
+    expect_failure(outcome, 3, "Produce");
+    cr_expect_str_eq(outcome.output, "");
+}
+
 Test(run, the_exit_status_is_the_commands)
 {
     cr_expect_eq(run("sh", "-c", "exit 7").status, 7);
@@ -59,6 +68,33 @@ Test(run, a_signal_reaches_the_command_while_the_broker_still_serves)
         kill(process.pid, signals[i]);
         cr_expect_eq(finish(process).status, 9);
     }
+}
+
+Test(run, on_a_terminal_long_work_shows_progress_and_ctrl_c_ends_it)
+{
+    cr_assert_eq(mkdir(scratch_path("tmp"), 0700), 0);
+    char *const environment[] = {(char *)scratch_format("TMPDIR=%s", scratch_path("tmp")),
+                                 (char *)scratch_format("PATH=%s", getenv("PATH")), NULL};
+    const char *binary = getenv("KLAMM");
+    int terminal;
+    struct process process = {.pid = forkpty(&terminal, NULL, NULL, NULL)};
+    if (process.pid == 0) {
+        execle(binary, binary, "run", "sh", "-c", "while echo a; do sleep 0.1; done | $0 produce t",
+               binary, NULL, environment);
+        _exit(127);
+    }
+    char shown[256] = {0};
+    for (size_t size = 0; strstr(shown, " MB") == NULL; size++) {
+        cr_assert(size + 1 < sizeof shown &&
+                      poll(&(struct pollfd){terminal, POLLIN}, 1, PATIENCE_MS) == 1 &&
+                      read(terminal, &shown[size], 1) == 1,
+                  "%s", shown);
+    }
+    expect_text(shown, " records, 0.0 MB");
+    cr_assert_eq(write(terminal, "\x03", 1), 1);
+    AWAIT(process_has_ended(&process), "Ctrl-C did not end it");
+    cr_expect_eq(process.status, 128 + SIGINT);
+    cr_expect_eq(rmdir(scratch_path("tmp")), 0);
 }
 
 Test(run, a_hundred_run_at_once)

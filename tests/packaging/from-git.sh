@@ -1,0 +1,15 @@
+#!/bin/sh
+# Installing from a git URL, with make and with pip. Only what is committed counts.
+. tests/packaging/common.sh
+unset MAKEFLAGS MFLAGS BUILD
+
+git clone -q "file://$checkout" clone
+make -s -C clone -j"$(nproc)" install PREFIX="$scratch/prefix" >/dev/null
+rm -rf clone
+try_binary "$scratch/prefix/bin/klamm"
+
+python3 -m venv venv
+venv/bin/pip install -q pytest "klamm @ git+file://$checkout#subdirectory=packaging/python"
+try_binary "$scratch/venv/bin/klamm"
+cp "$checkout/tests/packaging/test_plugin.py" .
+venv/bin/pytest -q test_plugin.py
