@@ -25,7 +25,7 @@ struct place *places_find(const struct places *places, struct str topic, int32_t
 {
     size_t index = index_of(places, topic, partition);
     bool is_there = index < places->count && places->items[index].partition == partition &&
-                    str_equal(places->items[index].topic, topic);
+                    str_compare(places->items[index].topic, topic) == 0;
     return is_there ? &places->items[index] : NULL;
 }
 

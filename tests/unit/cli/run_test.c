@@ -42,7 +42,7 @@ Test(run, the_command_finds_its_broker_in_the_environment)
 Test(run, stats_follow_the_commands_output)
 {
     struct outcome outcome = run("--stats", "sh", "-c", "echo a | $KLAMM produce t; exit 3");
-    expect_failure(outcome, 3, "Produce");
+    expect_failure(outcome, 3, "\nklamm produce 1 ");
     cr_expect_str_eq(outcome.output, "");
 }
 
