@@ -162,8 +162,10 @@ static int fetch_from(struct fetcher *fetcher, int32_t leader_id, int32_t wait_m
     struct fetch_req_topic topic = {.name = fetcher->topic};
     topic.partitions.items =
         fetch_req_partition_array(arena, (int32_t)fetcher->positions.count).items;
+    /* The first partitions can fill a response, so each gets its turn at the front. */
     for (size_t i = 0; i < fetcher->positions.count; i++) {
-        const struct place *position = &fetcher->positions.items[i];
+        const struct place *position =
+            &fetcher->positions.items[(fetcher->turn + i) % fetcher->positions.count];
         if (position->offset < end_of(fetcher, position) &&
             session_leader(fetcher->session, fetcher->topic, position->partition, error) ==
                 leader_id) {
@@ -215,6 +217,7 @@ static int try_poll(struct fetcher *fetcher, int32_t wait_ms, struct error *erro
         }
         has_asked |= rc > 0;
     }
+    fetcher->turn++;
     if (!has_asked) {
         uv_sleep((unsigned)wait_ms);
     }

@@ -17,6 +17,7 @@ struct fetcher {
     int (*on_record)(struct fetcher *fetcher, int32_t partition, const struct record *record,
                      struct error *error);
 
+    size_t turn;     /* Which partition is asked for first. */
     bool is_flowing; /* The last poll got something. */
     struct codecs codecs;
 };

@@ -168,8 +168,7 @@ static int try_join(struct member *member, struct consumer_assignment *given, st
     member->coordinator_id = rc;
     struct join_group_resp joined;
     rc = send_join(member, &joined, error);
-    rc = rc < 0 ? rc : send_sync(member, &joined, given, error);
-    return rc == -ESTALE ? -EAGAIN : rc;
+    return rc < 0 ? rc : send_sync(member, &joined, given, error);
 }
 
 int member_join(struct member *member, struct places *assigned, struct error *error)
@@ -179,6 +178,10 @@ int member_join(struct member *member, struct places *assigned, struct error *er
     int rc;
     do {
         rc = try_join(member, &given, error);
+        if (rc == -ESTALE) {
+            retry = (struct retry){0}; /* The group is alive, however long it rebalances. */
+            rc = -EAGAIN;
+        }
     } while (session_retries(member->session, &retry, rc, error));
 
     for (int32_t t = 0; rc == 0 && t < given.topics.count; t++) {

@@ -183,7 +183,7 @@ Test(daily_records, read_committed_hides_aborted_and_open_transactions)
     rd_kafka_destroy(producer);
 }
 
-Test(consume, it_follows_a_topic_across_a_restart)
+Test(consume, it_follows_a_topic_across_a_restart_and_into_new_partitions)
 {
     struct live_broker *broker = live_broker_new("--topic", "a");
     struct process reader = process_start((struct command){WORDS(
@@ -195,6 +195,26 @@ Test(consume, it_follows_a_topic_across_a_restart)
     live_broker_start(broker);
     output_of(process_run((struct command){produce, .input = "after\n"}));
     AWAIT(str_is(scratch_read(reader.output_path), "before\nafter\n"), "reading did not go on");
+
+    output_of(klamm_run("topic", "update", "a", "--partitions", "2", "-b", broker->bootstrap));
+    output_of(
+        klamm_run("produce", "a", file_with("lines", "new\n"), "-p", "1", "-b", broker->bootstrap));
+    AWAIT(str_is(scratch_read(reader.output_path), "before\nafter\nnew\n"),
+          "a partition was missed");
     cr_expect_eq(process_end(&reader, SIGTERM).status, -SIGTERM);
+    live_broker_free(broker);
+}
+
+Test(produce, a_lost_answer_and_a_moved_leader_make_no_duplicate)
+{
+    struct live_broker *broker = live_broker_open((struct live_broker_options){.http = true});
+    output_of(klamm_run("fault", "add", "--url", broker->url, "--api", "produce", "--disconnect",
+                        "--after", "--count", "1"));
+    output_of(klamm_run("fault", "add", "--url", broker->url, "--api", "produce", "--error",
+                        "NOT_LEADER_OR_FOLLOWER", "--count", "2"));
+    output_of(klamm_run("produce", "a", file_with("lines", "once\n"), "-b", broker->bootstrap));
+    cr_expect_str_eq(output_of(klamm_run("consume", "a", "-e", "-b", broker->bootstrap)), "once\n");
+    expect_text(output_of(klamm_run("fault", "list", "--url", broker->url, "-o", "json")),
+                "\"hits\": 2");
     live_broker_free(broker);
 }

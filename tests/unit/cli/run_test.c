@@ -154,3 +154,12 @@ Test(load, a_bad_file_stops_the_start_with_its_line)
     expect_failure(run("--load", "t=none", "true"), 1, "opening none: No such file");
     expect_failure(run("--load", "t", "true"), 2, "must be TOPIC=FILE");
 }
+
+Test(load, a_reset_brings_the_records_back)
+{
+    file_with("a.jsonl", "{\"value\":\"a\"}\n");
+    cr_expect_str_eq(
+        output_of(run("--load", "t=a.jsonl", "sh", "-ec",
+                      "$KLAMM topic delete t >&2; $KLAMM reset >&2; $KLAMM consume t -e")),
+        "a\n");
+}
