@@ -23,8 +23,8 @@ struct secure_files {
     struct str password; /* Owned. */
 };
 
-/* The data directory must exist and be locked. `*files` is to be freed after a failure too. */
-int secure_open(const struct broker_config *config, struct secure_files **files,
+/* The data directory must exist and be locked. `*opened` is to be freed after a failure too. */
+int secure_open(const struct broker_config *config, struct secure_files **opened,
                 struct error *error);
 
 /* Accepts NULL. */

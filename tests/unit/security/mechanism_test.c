@@ -102,10 +102,11 @@ Test(mechanisms, no_byte_of_a_login_can_be_changed)
 
 Test(mechanisms, a_listeners_jaas_users_override_the_brokers)
 {
-    struct test_broker *t = SASL_BROKER(
-        "sasl.jaas.config=a.PlainLoginModule required user_all=\"x\";",
+    const char *jaas =
         "listener.name.sasl_plaintext.plain.sasl.jaas.config=a.PlainLoginModule required "
-        "username=\"broker\" password=\"x\" user_own=\"x\";");
+        "username=\"broker\" password=\"x\" user_own=\"x\";";
+    struct test_broker *t =
+        SASL_BROKER("sasl.jaas.config=a.PlainLoginModule required user_all=\"x\";", jaas);
     cr_expect_gt(converse(t, (struct sasl_credentials){SASL_PLAIN, "own", "x"}, -1), 0);
     cr_expect_lt(converse(t, (struct sasl_credentials){SASL_PLAIN, "all", "x"}, -1), 0);
     cr_expect_lt(converse(t, (struct sasl_credentials){SASL_PLAIN, "broker", "x"}, -1), 0);
@@ -124,10 +125,11 @@ static struct str token_message(const char *claims)
 
 Test(mechanisms, tokens_follow_the_validators_options)
 {
-    struct test_broker *t = SASL_BROKER(
+    const char *jaas =
         "sasl.jaas.config=a.OAuthBearerLoginModule required "
         "unsecuredValidatorPrincipalClaimName=who "
-        "unsecuredValidatorRequiredScope='a b' unsecuredValidatorAllowableClockSkewMs='3000';");
+        "unsecuredValidatorRequiredScope='a b' unsecuredValidatorAllowableClockSkewMs='3000';";
+    struct test_broker *t = SASL_BROKER(jaas);
     static const char *const cases[][2] = {
         {"{\"who\":\"ann\",\"exp\":1700000001,\"scope\":[\"b\",\"a\"]}", ""},
         {"{\"who\":\"ann\",\"exp\":1699999997.5,\"scope\":\"c a b\"}", ""},
