@@ -22,7 +22,7 @@ test: $(TEST_SUITES:%=test-%) ## Run the unit tests, and the tests of the real b
 $(TEST_SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	KLAMM=$(abspath $(KLAMM)) $< $(if $(FILTER),--filter '$(FILTER)')
 
-test-integration test-cli: $(KLAMM)
+test-integration test-cli test-security: $(KLAMM)
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
