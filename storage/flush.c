@@ -36,6 +36,10 @@ void flush_prepare(struct flush *flush, struct log *log, enum flush_scope scope)
         .anchors_folder = folder->exists && !folder->anchored,
         .anchors_storage = folder->exists && !log->storage->anchored,
     };
+    if (scope == FLUSH_INDEXES_TOO) {
+        ASSERT(!log->flushes_indexes);
+        log->flushes_indexes = true;
+    }
     /* Until a checkpoint says otherwise, recovery reaches later batches only through these. */
     for (size_t i = 0; i < log->retired.count; i++) {
         add_segment(flush, log->retired.items[i], false);
@@ -179,6 +183,7 @@ void flush_finish(struct flush *flush)
         finish_segment(flush, &flush->segments.items[i]);
     }
     VEC_FINI(&flush->segments);
+    log->flushes_indexes &= flush->scope != FLUSH_INDEXES_TOO;
 
     if (flush->rc == 0) {
         folder->synced_changes = MAX(folder->synced_changes, flush->folder_changes);

@@ -111,6 +111,7 @@ struct log {
     /* Checkpoints. */
     uint64_t revision; /* Rises with each change of `state`. */
     uint64_t checkpointed_revision;
+    bool flushes_indexes;    /* A FLUSH_INDEXES_TOO is under way. */
     uint64_t start_revision; /* Of the last log_advance_start. */
     int64_t start_mark;      /* The offset in the name of its .start file, or 0. */
     struct list checkpoint_link;

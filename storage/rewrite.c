@@ -75,7 +75,9 @@ bool log_replace_segments(struct log *log, struct segment *const *old, size_t co
 int log_store_now(struct log *log, struct error *error)
 {
     struct checkpoint checkpoint;
-    checkpoint_prepare(&checkpoint, log, FLUSH_BATCHES);
+    /* While a worker has the indexes, a crash may leave them behind the checkpoint. Their checksums
+     * then have them rebuilt. */
+    checkpoint_prepare(&checkpoint, log, log->flushes_indexes ? FLUSH_BATCHES : FLUSH_INDEXES_TOO);
     checkpoints_run(&checkpoint, 1);
 
     /* Until their new names are durable, recovery would take the dropped segments for a tail. */

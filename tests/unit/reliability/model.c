@@ -236,6 +236,7 @@ static void truncate_some(struct model *model)
     while (offset > 0 && !model->records.items[offset - 1].ends_batch) {
         offset--;
     }
+    model->may_have_stale_index |= t->log->flushes_indexes;
     if (log_truncate(t->log, offset, &t->error) == 0) {
         cut_back(model, offset);
     } else if (!model_is_usable(model)) {

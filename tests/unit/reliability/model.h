@@ -30,7 +30,8 @@ struct model {
     int64_t asked_start;   /* The highest that log_advance_start was given. */
     int64_t durable_start; /* As the last sync that succeeded promised. */
     int64_t durable_end;
-    int64_t certain_end; /* Past this lies a commit that failed and could not be undone. */
+    int64_t certain_end;       /* Past this lies a commit that failed and could not be undone. */
+    bool may_have_stale_index; /* See log_store_now. */
 };
 
 enum model_ending { MODEL_CLEAN_STOP, MODEL_KILL, MODEL_POWER_CUT };

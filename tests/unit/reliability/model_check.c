@@ -207,9 +207,17 @@ static void fail_with(struct verification *verification, const char *problem)
     cr_assert_fail("%s", problem);
 }
 
+static void fail_unless_index(struct verification *verification, const char *problem)
+{
+    if (strstr(problem, "index is damaged") == NULL) {
+        fail_with(verification, problem);
+    }
+}
+
 void model_check_files(struct model *model)
 {
-    struct verification verification = {&model->t->disk->fs, fail_with};
+    struct verification verification = {
+        &model->t->disk->fs, model->may_have_stale_index ? fail_unless_index : fail_with};
 
     model_stop(model, MODEL_CLEAN_STOP);
     assert_ok(model->t, verify_directory(&verification, TEST_LOG_DIRECTORY, &model->t->error));
