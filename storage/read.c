@@ -18,10 +18,10 @@ static struct segment *segment_from(const struct log *log, int64_t offset)
 }
 
 /* Bytes that an earlier run wrote may have rotted, and sendfile would not notice. */
-static int check_inherited(struct segment *segment, struct spot from, int64_t to,
+static int check_inherited(struct segment *segment, struct spot from, struct spot end,
                            struct error *error)
 {
-    to = MIN(to, segment->inherited_bytes);
+    int64_t to = MIN(end.position, segment->inherited_bytes);
     if (from.position >= to ||
         (from.position >= segment->checked_from && to <= segment->checked_to)) {
         return 0;
@@ -32,6 +32,7 @@ static int check_inherited(struct segment *segment, struct spot from, int64_t to
     int rc = scanner_open(&scanner, segment, &segment->summary, error);
     scanner.next = from;
     scanner.end_position = to;
+    scanner.end_offset = MIN(scanner.end_offset, end.offset); /* Or the next range would overlap. */
     while (rc >= 0 && (rc = scanner_next(&scanner, &batch, error)) > 0) {
     }
     scanner_close(&scanner);
@@ -62,7 +63,7 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
                              query.at_least_one, &to, error);
     }
     if (rc == 0) {
-        rc = check_inherited(segment, from, to.position, error);
+        rc = check_inherited(segment, from, to, error);
     }
     if (rc == 0 && to.position > from.position) {
         landmarks_add(segment, &segment->visited, to);

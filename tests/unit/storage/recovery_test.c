@@ -256,3 +256,21 @@ Test(recovery, shows_its_progress_only_when_it_takes_long)
     cr_assert(simulation_logged(&t->simulation, "recovered 1 logs in"));
     test_log_free(t);
 }
+
+Test(damage, offsets_that_overlap_are_found_also_by_a_reader_that_takes_one_batch_at_a_time)
+{
+    struct test_log *t = stopped_log(true);
+    struct buffer *file = test_log_file(t, 0, ".log");
+    struct buffer batches = {0};
+    struct batch_header header;
+
+    cr_assert_eq(batch_header_parse(buffer_bytes(file), &header), BATCH_OK);
+    header.last_offset_delta = 1;
+    batch_seal(file->data, &header);
+    assert_ok(t, test_log_start(t));
+    assert_ok(t, test_log_read(t, 0, 100, &batches));
+    cr_assert_eq(batches.size, 5 * (size_t)BATCH_BYTES);
+    cr_assert(simulation_logged(&t->simulation, "position 70: the offsets are out of order"));
+    buffer_fini(&batches);
+    test_log_free(t);
+}
