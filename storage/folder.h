@@ -72,9 +72,6 @@ int folder_delete(struct folder *folder, struct error *error);
 bool folder_name_is_deleted(const char *name);
 bool folder_name_is_partition(const char *name); /* "<topic>-<index>" */
 
-/* "<topic>-<index>" */
-bool folder_name_is_partition(const char *name);
-
 /* These keep what cannot be served under set-aside/, and log where it went. `reason`
  * follows the path in the first two ("belongs to no topic"), and is a whole clause in the third,
  * which copies a part of the segment with that base offset. */

@@ -3,6 +3,7 @@
 #include "protocol/messages/consumer_group_heartbeat.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/control.h"
 #include "broker/group/consumer/assignor.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/migration.h"
@@ -111,7 +112,10 @@ static enum kafka_error create_group(struct beat *beat, struct group *replaced)
 static enum kafka_error convert_group(struct beat *beat, struct group *group)
 {
     if (beat->req->member_epoch != EPOCH_JOINING) {
-        return refuse(beat, KAFKA_GROUP_ID_NOT_FOUND, "The group %s.",
+        /* Kafka's answer ends a consumer. One whose group a reset has taken should join again. */
+        bool may_rejoin = control_has_restored(beat->request->broker->control);
+        return refuse(beat, may_rejoin ? KAFKA_UNKNOWN_MEMBER_ID : KAFKA_GROUP_ID_NOT_FOUND,
+                      "The group %s.",
                       group == NULL ? "does not exist" : "is not a consumer group");
     }
     if (group == NULL || group->kind->is_empty(group)) {

@@ -94,29 +94,36 @@ void control_dispatch(struct request *request)
     }
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `resp` is a name. */
-#define FIND_PARTITION_ERRORS(resp, found)                                            \
-    for (int32_t t = 0; t < resp->topics.count; t++) {                                \
-        for (int32_t p = 0; p < resp->topics.items[t].partitions.count; p++) {        \
-            (found) |= resp->topics.items[t].partitions.items[p].error != KAFKA_NONE; \
-        }                                                                             \
+static bool produce_has_errors(const struct produce_resp *resp)
+{
+    bool found = false;
+    for (int32_t t = 0; t < resp->topics.count; t++) {
+        for (int32_t p = 0; p < resp->topics.items[t].partitions.count; p++) {
+            found |= resp->topics.items[t].partitions.items[p].error != KAFKA_NONE;
+        }
     }
+    return found;
+}
+
+static bool fetch_has_errors(const struct fetch_resp *resp)
+{
+    bool found = resp->error != KAFKA_NONE;
+    for (int32_t t = 0; t < resp->topics.count; t++) {
+        for (int32_t p = 0; p < resp->topics.items[t].partitions.count; p++) {
+            found |= resp->topics.items[t].partitions.items[p].error != KAFKA_NONE;
+        }
+    }
+    return found;
+}
 
 /* Spares the two busy APIs a walk through the tables. */
 static bool may_hold_errors(const struct request *request)
 {
-    bool found = false;
-    if (request->api->schema->key == API_PRODUCE) {
-        const struct produce_resp *resp = request->resp;
-        FIND_PARTITION_ERRORS(resp, found)
-    } else if (request->api->schema->key == API_FETCH) {
-        const struct fetch_resp *resp = request->resp;
-        found = resp->error != KAFKA_NONE;
-        FIND_PARTITION_ERRORS(resp, found)
-    } else {
-        found = true;
+    int16_t key = request->api->schema->key;
+    if (key == API_PRODUCE) {
+        return produce_has_errors(request->resp);
     }
-    return found;
+    return key != API_FETCH || fetch_has_errors(request->resp);
 }
 
 static void note_error(void *context, const struct mention *mention)

@@ -43,6 +43,12 @@ void control_free(struct control *control);
 void control_attach(struct control *control);
 void control_detach(struct control *control);
 
+/* Whether there has been a reset or a restore since the start. */
+static inline bool control_has_restored(const struct control *control)
+{
+    return control->store_generation > 1;
+}
+
 /* Forgets faults, hints and the figures of clients. No client may be connected. */
 void control_reset(struct control *control);
 

@@ -165,15 +165,16 @@ static int understand(const struct words *words, struct fault_plan *plan, struct
     if (rc < 0) {
         return rc;
     }
-    bool is_before = str_is(words->when, "before");
-    if (words->when.data != NULL && !is_before && !str_is(words->when, "after")) {
+    bool is_before = words->when.data != NULL && str_is(words->when, "before");
+    bool is_after = words->when.data != NULL && !is_before;
+    if (is_after && !str_is(words->when, "after")) {
         return error_set(error, -EINVAL, "when must be before or after");
     }
     if (is_before && plan->action == FAULT_DELAY) {
         return error_set(error, -EINVAL,
                          "a delay holds back the response, so it is after the work");
     }
-    plan->is_after_work = str_is(words->when, "after") || plan->action == FAULT_DELAY;
+    plan->is_after_work = is_after || plan->action == FAULT_DELAY;
     return 0;
 }
 

@@ -2,6 +2,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -21,19 +22,26 @@ public class Survive {
     }
 
     static String await(KafkaConsumer<String, String> consumer, String value) {
-        while (true) {
-            for (var record : consumer.poll(Duration.ofMillis(10))) {
-                if (record.value().equals(value)) {
-                    return String.valueOf(record.offset());
+        try {
+            while (true) {
+                for (var record : consumer.poll(Duration.ofMillis(10))) {
+                    if (record.value().equals(value)) {
+                        return String.valueOf(record.offset());
+                    }
                 }
             }
+        } catch (RuntimeException failure) {
+            return failure.toString();
         }
     }
 
     public static void main(String[] args) throws Exception {
-        Map<String, Object> settings = Map.of("bootstrap.servers", args[0], "group.id", "billing",
-            "auto.offset.reset", "earliest", "enable.auto.commit", false, "heartbeat.interval.ms", 100,
-            "fetch.max.wait.ms", 10);
+        Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", args[0], "group.id", "billing",
+            "auto.offset.reset", "earliest", "enable.auto.commit", false, "fetch.max.wait.ms", 10,
+            "group.protocol", args[1]));
+        if (args[1].equals("classic")) {
+            settings.put("heartbeat.interval.ms", 100);
+        }
         try (var producer = new KafkaProducer<>(Map.of("bootstrap.servers", args[0], "linger.ms", 0),
                  new StringSerializer(), new StringSerializer());
              var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {

@@ -21,8 +21,15 @@ import (
 
 type driver func(command, value string) string
 
-func java(t *testing.T, broker *kit.Broker) driver {
-	cmd := harness.Kafka44.Java("-Dlog4j2.level=OFF", "Survive.java", broker.Bootstrap())
+type client func(*testing.T, *kit.Broker) driver
+
+func javaWith(protocol string) client {
+	return func(t *testing.T, broker *kit.Broker) driver {
+		return drive(t, harness.Kafka44.Java("-Dlog4j2.level=OFF", "Survive.java", broker.Bootstrap(), protocol))
+	}
+}
+
+func drive(t *testing.T, cmd *exec.Cmd) driver {
 	input, err := cmd.StdinPipe()
 	kit.Check(t, err)
 	program := kit.Launch(t, cmd)
@@ -66,18 +73,22 @@ func franzGo(t *testing.T, broker *kit.Broker) driver {
 }
 
 func TestClientsGoOn(t *testing.T) {
-	clients := map[string]func(*testing.T, *kit.Broker) driver{"java": java, "franz-go": franzGo}
+	clients := map[string]client{
+		"java-classic": javaWith("classic"), "java-consumer": javaWith("consumer"), "franz-go": franzGo,
+	}
 	for name, connect := range clients {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			klamm := harness.KlammFor(t, harness.Options{HTTP: true, Args: []string{"--topic", "orders"}})
-			client := connect(t, kit.Wrap(t, klamm))
+			klamm := harness.KlammFor(t, harness.Options{HTTP: true, Args: []string{"--topic", "orders"},
+				Settings: []string{"group.consumer.min.heartbeat.interval.ms=100",
+					"group.consumer.heartbeat.interval.ms=100"}})
+			ask := connect(t, kit.Wrap(t, klamm))
 			steer := func(args ...string) {
 				kit.Run(t, exec.Command(harness.KlammBinary(), append(args, "--url", klamm.URL())...))
 			}
 			expect := func(command, value, offset string) {
 				t.Helper()
-				if got := client(command, value); got != offset {
+				if got := ask(command, value); got != offset {
 					t.Fatalf("%s %s: got %s for offset %s", command, value, got, offset)
 				}
 			}

@@ -200,6 +200,26 @@ Test(snapshots, an_idempotent_librdkafka_producer_survives_a_reset_but_not_a_gap
     live_broker_free(broker);
 }
 
+Test(snapshots, a_member_whose_group_has_gone_is_told_to_join_again)
+{
+    struct live_broker *broker = live_http_broker(NULL);
+    struct consumer_group_heartbeat_req req = consumer_group_heartbeat_req_defaults;
+    req.group_id = STR("billing");
+    req.member_id = STR("member");
+    req.member_epoch = 1;
+
+    static const enum kafka_error answers[] = {KAFKA_GROUP_ID_NOT_FOUND, KAFKA_UNKNOWN_MEMBER_ID};
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        struct client *client = live_broker_connect(broker);
+        const struct consumer_group_heartbeat_resp *resp =
+            wire_call(client, &consumer_group_heartbeat_api, 1, &req);
+        cr_assert_eq(resp->error, answers[i]);
+        client_close(client);
+        steer(broker, "reset");
+    }
+    live_broker_free(broker);
+}
+
 Test(snapshots, an_export_is_a_data_directory_of_its_own)
 {
     struct live_broker *broker = live_http_broker("--topic", "orders");
