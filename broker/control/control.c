@@ -126,14 +126,22 @@ static bool may_hold_errors(const struct request *request)
     return key != API_FETCH || fetch_has_errors(request->resp);
 }
 
+struct error_walk {
+    const struct request *request;
+    int64_t count;
+};
+
 static void note_error(void *context, const struct mention *mention)
 {
-    const struct request *request = context;
+    struct error_walk *walk = context;
+    const struct request *request = walk->request;
     if (mention->error != NULL && *mention->error != KAFKA_NONE) {
         metrics_count_error(
             metrics_of(&request->broker->control->metrics, request->api->schema->key),
             *mention->error);
-        diagnose_error(request, mention);
+        if (++walk->count <= HINTS_MAX_PER_REPLY) {
+            diagnose_error(request, mention);
+        }
     }
 }
 
@@ -148,7 +156,8 @@ void control_reply(struct visitor *visitor, const struct request *request)
                   (duration_ns + 500) / 1000);
     clients_note_reply(&control->clients, visitor, request, now_ns);
     if (request->resp != NULL && may_hold_errors(request)) {
-        message_visit(&api->response, request->version, request->resp, note_error, (void *)request);
+        message_visit(&api->response, request->version, request->resp, note_error,
+                      &(struct error_walk){request});
     }
     if (api->key != API_PRODUCE && request->outcome == REQUEST_REPLIES) {
         diagnose_reply(visitor, request);

@@ -284,6 +284,8 @@ static const char *usual_cause(enum kafka_error error)
         return "fewer replicas are in sync than min.insync.replicas";
     case KAFKA_REQUEST_TIMED_OUT:
         return "an in-sync replica did not copy the records in time";
+    case KAFKA_MESSAGE_TOO_LARGE:
+        return "the batch is larger than max.message.bytes allows";
     case KAFKA_RECORD_LIST_TOO_LARGE:
         return "the batch is larger than segment.bytes";
     case KAFKA_INVALID_TOPIC_EXCEPTION:
@@ -334,6 +336,11 @@ void diagnose_error(const struct request *request, const struct mention *mention
         return;
     }
     struct str topic = mentioned_topic(request->broker, mention);
+    /* The request that creates a topic is told that there is none, and the client asks again. */
+    if (api->key == API_METADATA && error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION &&
+        cluster_topic(request->broker->store->cluster, topic) != NULL) {
+        return;
+    }
     struct str name = topic.data != NULL ? topic : mention->group;
     struct str cause =
         mention->error_message.size > 0 ? mention->error_message : str_from(usual_cause(error));

@@ -7,6 +7,8 @@
 
 enum {
     HINTS_MAX = 1000, /* Past this, the oldest is forgotten. */
+    /* Or one reply could push out its own hints, and log them all again with every retry. */
+    HINTS_MAX_PER_REPLY = 100,
     HINT_MAX_BYTES = 2000,
 };
 

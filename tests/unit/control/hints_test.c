@@ -190,6 +190,32 @@ Test(hints, a_refused_request_and_its_cause)
                                           "topic orders: the offset is before");
 }
 
+Test(hints, a_topic_that_metadata_creates_is_no_trouble)
+{
+    connect_with(NULL);
+    struct metadata_req req = {.topics = {&(struct metadata_req_topic){.name = STR("fresh")}, 1},
+                               .allow_auto_create = true};
+    ask("app", &metadata_api, WIRE_METADATA_VERSION, &req);
+    cr_assert_eq(hint_count(), 0);
+
+    req.topics.items[0].name = STR("absent");
+    req.allow_auto_create = false;
+    ask("app", &metadata_api, WIRE_METADATA_VERSION, &req);
+    expect_one_hint(HINT_REQUEST_REFUSED, "on topic absent: it does not exist");
+}
+
+Test(hints, a_reply_full_of_errors_gives_only_its_first)
+{
+    connect_with(NULL);
+    struct metadata_req req = {.topics = metadata_req_topic_array(&t->arena, 2 * HINTS_MAX)};
+    for (int32_t i = 0; i < req.topics.count; i++) {
+        req.topics.items[i].name = arena_format(&t->arena, "absent-%d", i);
+    }
+    ask("app", &metadata_api, WIRE_METADATA_VERSION, &req);
+    ask("app", &metadata_api, WIRE_METADATA_VERSION, &req);
+    cr_assert_eq(hint_count(), HINTS_MAX_PER_REPLY);
+}
+
 Test(hints, the_oldest_go_past_the_limit)
 {
     connect_with(NULL);
