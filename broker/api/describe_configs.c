@@ -7,6 +7,9 @@
 /* A few bytes of request make kilobytes of reply. */
 enum { MAX_REPLY_MEMORY_BYTES = 512 << 20 };
 
+/* Describing a broker takes a millisecond, in which nobody else is served. */
+enum { MAX_BROKER_RESOURCES = 2 * CONFIG_MAX_BROKERS };
+
 /* The broker's config as that node would have it. */
 static struct broker_config *config_of_node(const struct request *request,
                                             const struct resource *resource)
@@ -81,13 +84,14 @@ void handle_describe_configs(struct request *request, const struct describe_conf
         }
     }
     fail_describe_configs(request, req, resp, KAFKA_NONE);
-    for (int32_t i = 0; i < req->resources.count; i++) {
+    for (int32_t i = 0, broker_count = 0; i < req->resources.count; i++) {
         const struct describe_configs_req_resource *ask = &req->resources.items[i];
         struct describe_configs_resp_resource *answer = &resp->resources.items[i];
         struct resource resource;
         struct error error;
 
-        if (request->arena->used_bytes > MAX_REPLY_MEMORY_BYTES) {
+        if (request->arena->used_bytes > MAX_REPLY_MEMORY_BYTES ||
+            (ask->type == RESOURCE_BROKER && ++broker_count > MAX_BROKER_RESOURCES)) {
             answer->error = error_set(&error, KAFKA_INVALID_REQUEST, "Ask for fewer at once.");
         } else {
             answer->error =

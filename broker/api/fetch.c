@@ -67,9 +67,20 @@ static void refuse_follower(struct request *request, const struct fetch_req *req
     }
 }
 
+static int64_t count_partitions(const struct fetch_req *req)
+{
+    int64_t count = 0;
+    for (int32_t t = 0; t < req->topics.count; t++) {
+        count += req->topics.items[t].partitions.count;
+    }
+    return count;
+}
+
 void handle_fetch(struct request *request, const struct fetch_req *req, struct fetch_resp *resp)
 {
-    if (req->replica_id >= 0 || req->replica.id >= 0) {
+    if (UNLIKELY(count_partitions(req) > FETCH_MAX_PARTITIONS)) {
+        request_hang_up(request, "a Fetch may name at most %d partitions", FETCH_MAX_PARTITIONS);
+    } else if (req->replica_id >= 0 || req->replica.id >= 0) {
         refuse_follower(request, req, resp);
     } else if (req->session_epoch == EPOCH_WITHOUT_SESSION ||
                req->session_epoch == EPOCH_OF_NEW_SESSION) {

@@ -4,6 +4,9 @@
 
 #include "broker/fetch/session.h"
 
+/* That one request may name. Each costs up to a kilobyte, for 16 bytes on the wire. */
+enum { FETCH_MAX_PARTITIONS = 200000 };
+
 /* Lives in the request's arena. */
 struct fetch {
     struct request *request;

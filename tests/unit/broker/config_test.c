@@ -67,6 +67,18 @@ Test(config, validating_changes_nothing)
     assert_text(config_value("cleanup.policy"), "delete,compact");
 }
 
+Test(config, one_request_cannot_describe_a_broker_without_end)
+{
+    start("dev");
+    struct describe_configs_req req = {describe_configs_req_resource_array(&t->arena, 129)};
+    for (int32_t i = 0; i < req.resources.count; i++) {
+        req.resources.items[i] = (struct describe_configs_req_resource){RESOURCE_BROKER, STR("1")};
+    }
+    const struct describe_configs_resp *resp = test_call(t, API_DESCRIBE_CONFIGS, 4, &req);
+    assert_error(resp->resources.items[127].error, KAFKA_NONE);
+    assert_error(resp->resources.items[128].error, KAFKA_INVALID_REQUEST);
+}
+
 Test(config, log_dirs_report_the_size_of_the_files)
 {
     start("dev");

@@ -1,5 +1,5 @@
 /* Fetch: limits, waiting and sessions. */
-#include "broker/fetch/session.h"
+#include "broker/fetch/fetch.h"
 #include "tests/unit/broker/fixture.h"
 
 static void start_with_topic(void)
@@ -66,6 +66,16 @@ Test(fetch, stops_waiting_when_its_client_has_gone)
     request_abandon(call->request);
     test_broker_pass(t, 0);
     cr_assert(call->is_complete);
+}
+
+Test(fetch, of_too_many_partitions_ends_the_connection)
+{
+    struct fetch_req *req = fetch_request(0);
+    struct fetch_req_partition_array *asks = &req->topics.items[0].partitions;
+    *asks = fetch_req_partition_array(&t->arena, FETCH_MAX_PARTITIONS + 1);
+    assert_number(test_send(t, API_FETCH, 4, req)->outcome, REQUEST_HANGS_UP);
+    asks->count--;
+    assert_error(fetched(test_send(t, API_FETCH, 4, req))->error, KAFKA_NONE);
 }
 
 Test(fetch, the_oldest_list_offsets_gives_segment_boundaries_from_the_end)
