@@ -19,8 +19,6 @@ enum special_time {
 
 enum { REPLICA_CONSUMER = -1, REPLICA_DEBUGGER = -2 }; /* A debugger may ask a follower. */
 
-enum { READ_COMMITTED = 1 };
-
 enum { FIRST_WITH_OFFSET_NOT_AVAILABLE = 5 };
 
 static const struct log_match no_match = {-1, -1, -1};
@@ -46,8 +44,8 @@ static int64_t visible_end(const struct request *request, const struct list_offs
         return replica != NULL ? partition_replica_end(partition, replica)
                                : log_end_offset(partition->log);
     }
-    return req->isolation_level == READ_COMMITTED ? partition_last_stable_offset(partition)
-                                                  : partition->high_watermark;
+    return req->isolation_level == ISOLATION_COMMITTED ? partition_last_stable_offset(partition)
+                                                       : partition->high_watermark;
 }
 
 /* Until a new leader's watermark has reached its own epoch, its predecessor may have shown a later

@@ -12,6 +12,9 @@
 
 enum { ANY_EPOCH = -1 };
 
+/* The isolation level of a client that reads only up to the last stable offset. */
+enum { ISOLATION_COMMITTED = 1 };
+
 struct replica {
     struct node *node;
     bool in_sync;

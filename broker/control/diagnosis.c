@@ -96,8 +96,9 @@ static void follow_list_offsets(struct client_signs *signs, const struct request
                 !partition->is_loaded) {
                 continue;
             }
-            int64_t end_offset = req->isolation_level != 0 ? partition_last_stable_offset(partition)
-                                                           : partition->high_watermark;
+            int64_t end_offset = req->isolation_level == ISOLATION_COMMITTED
+                                     ? partition_last_stable_offset(partition)
+                                     : partition->high_watermark;
             if (end_offset > log_start_offset(partition->log) && !topic->is_internal) {
                 signs->has_asked_for_end = true;
                 signs->end_topic_id = topic->id;

@@ -4,7 +4,7 @@
 #include "broker/control/control.h"
 #include "broker/control/diagnosis.h"
 
-enum { MAX_READERS = 32, READ_COMMITTED = 1 };
+enum { MAX_READERS = 32 };
 
 void traffic_note_append(struct request *request, struct partition *partition, int64_t base_offset,
                          const struct produced *produced)
@@ -81,7 +81,7 @@ static void note_range(struct request *request, const struct fetch_entry *entry)
 
 void traffic_note_findings(const struct fetch *fetch)
 {
-    bool reads_committed = fetch->req->isolation_level == READ_COMMITTED;
+    bool reads_committed = fetch->req->isolation_level == ISOLATION_COMMITTED;
     LIST_FOR_EACH (&fetch->session->entries, struct fetch_entry, link, entry) {
         const struct fetch_resp_partition *answer = &entry->finding.answer;
         if (entry->finding.range.size_bytes > 0) {

@@ -8,7 +8,6 @@
 enum {
     FIRST_WITH_BATCHES = 4,
     FIRST_WITH_FOLLOWERS = 11,
-    READ_COMMITTED = 1,
 };
 
 struct look {
@@ -113,7 +112,7 @@ static enum kafka_error read_records(struct look *look, struct fetch_entry *entr
 
     struct log_query query = {
         .offset = entry->ask.offset,
-        .end_offset = fetch->req->isolation_level == READ_COMMITTED
+        .end_offset = fetch->req->isolation_level == ISOLATION_COMMITTED
                           ? finding->answer.last_stable_offset
                           : finding->answer.high_watermark,
         .max_bytes = MIN((size_t)MAX(entry->ask.max_bytes, 0), look->room_bytes),

@@ -4,7 +4,7 @@
 #include "broker/fetch/fetch.h"
 #include "protocol/records/legacy.h"
 
-enum { FIRST_WITH_LEADER_HINTS = 16, READ_COMMITTED = 1 };
+enum { FIRST_WITH_LEADER_HINTS = 16 };
 
 static void list_aborted(struct request *request, struct fetch_entry *entry)
 {
@@ -104,7 +104,7 @@ static void complete_answer(const struct fetch *fetch, struct fetch_entry *entry
         return;
     }
     if (answer->error == KAFKA_NONE) {
-        if (fetch->req->isolation_level == READ_COMMITTED) {
+        if (fetch->req->isolation_level == ISOLATION_COMMITTED) {
             list_aborted(request, entry);
         }
         attach_records(request, entry);
