@@ -49,7 +49,7 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
                         struct error *error)
 {
     struct spot from;
-    struct spot to;
+    struct spot to = {0};
 
     int rc = locate_offset(segment, query.offset, &from, error);
     if (rc == 0) {

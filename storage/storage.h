@@ -22,7 +22,7 @@ struct storage;
  *   -EBUSY    another broker uses it;
  *   -ENOTSUP  it has a newer format, or belongs to Apache Kafka. */
 int storage_open(struct fs *fs, const struct runtime *runtime, const struct broker_config *config,
-                 const char *path, struct storage **storage, struct error *error);
+                 const char *path, struct storage **opened, struct error *error);
 
 /* Tells whether the metadata records that the topic with this id was deleted. */
 struct deleted_topics {

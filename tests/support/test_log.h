@@ -77,7 +77,7 @@ struct test_batch {
 
 /* Takes the records, and any other members of a struct test_batch. */
 #define test_log_stage(t, ...) test_log_stage_batch(t, (struct test_batch){.records = __VA_ARGS__})
-enum kafka_error test_log_stage_batch(struct test_log *t, struct test_batch batch);
+enum kafka_error test_log_stage_batch(struct test_log *t, struct test_batch plan);
 enum kafka_error test_log_stage_marker(struct test_log *t, int64_t producer_id, int16_t epoch,
                                        struct marker marker, enum log_origin origin);
 int test_log_commit(struct test_log *t);

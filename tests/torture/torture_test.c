@@ -41,13 +41,17 @@ static int64_t number_from(const char *variable, int64_t usual)
 
 static struct live_broker *open_broker(void)
 {
-    return live_broker_new(
-        "--topic", "kept:2:" SEGMENT, "--topic",
-        scratch_format("expiring:2:" SEGMENT ":retention.bytes=%d", RETENTION_BYTES), "--topic",
-        "compacted:2:" SEGMENT ":cleanup.policy=compact:min.cleanable.dirty.ratio=0.1", "--topic",
-        "settings:1:retention.ms=0", "--set", "offsets.topic.segment.bytes=16384", "--set",
-        "transaction.state.log.segment.bytes=16384", "--set",
-        "log.flush.offset.checkpoint.interval.ms=500");
+    const char *kept = "kept:2:" SEGMENT;
+    const char *expiring =
+        scratch_format("expiring:2:" SEGMENT ":retention.bytes=%d", RETENTION_BYTES);
+    const char *compacted =
+        "compacted:2:" SEGMENT ":cleanup.policy=compact:min.cleanable.dirty.ratio=0.1";
+
+    return live_broker_new("--topic", kept, "--topic", expiring, "--topic", compacted, "--topic",
+                           "settings:1:retention.ms=0", "--set",
+                           "offsets.topic.segment.bytes=16384", "--set",
+                           "transaction.state.log.segment.bytes=16384", "--set",
+                           "log.flush.offset.checkpoint.interval.ms=500");
 }
 
 static void kill_broker(struct run *run, struct live_broker *broker)

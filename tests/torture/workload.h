@@ -51,10 +51,10 @@ void workload_stop(struct workload *workload);
 /* Completes the history with what the broker holds now. */
 void workload_read_all(struct workload *workload);
 
-/* The threads. */
-void *run_writer(void *actor);
-void *run_reader(void *actor);
-void *run_steward(void *actor); /* Changes topics, a setting and an offset. */
+/* The threads, each given its actor. */
+void *run_writer(void *context);
+void *run_reader(void *context);
+void *run_steward(void *context); /* Changes topics, a setting and an offset. */
 
 /* Settings are "key=value" and end in NULL. Takes over `conf`. */
 rd_kafka_t *client_new(const struct workload *workload, rd_kafka_type_t type, rd_kafka_conf_t *conf,

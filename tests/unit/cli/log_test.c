@@ -58,12 +58,14 @@ Test(log, dump_prints_batches_records_and_entries)
                       "producer_id=7 producer_epoch=2 base_sequence=5\n"
                       "record offset=1 timestamp=200 key_base64=\"/w==\" value=null\n");
     expect_text(text, "marker=abort coordinator_epoch=3\n");
-    cr_expect_null(strstr(output_of(klamm_run("log", "dump", "--batches", SEGMENT ".log")), "key"));
+    cr_expect_null(
+        strstr(output_of(klamm_run("log", "dump", "--batches", (SEGMENT ".log"))), "key"));
 
     cr_expect_str_eq(output_of(klamm_run("log", "dump", SEGMENT ".index")),
                      "entry offset=1 position=84\n");
-    cr_expect_str_eq(output_of(klamm_run("log", "dump", "--output", "json", SEGMENT ".timeindex")),
-                     "{\"type\":\"entry\",\"offset\":1,\"timestamp\":200}\n");
+    cr_expect_str_eq(
+        output_of(klamm_run("log", "dump", "--output", "json", (SEGMENT ".timeindex"))),
+        "{\"type\":\"entry\",\"offset\":1,\"timestamp\":200}\n");
     cr_expect_str_eq(output_of(klamm_run("log", "dump", SEGMENT ".txnindex")),
                      "aborted producer_id=7 first_offset=1 last_offset=2 last_stable_offset=3\n");
     buffer_fini(&segment);
