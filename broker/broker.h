@@ -21,6 +21,7 @@ struct broker {
     struct security *security;
     struct fetch_sessions *fetch_sessions;
     struct control *control;
+    int32_t highest_schema_id; /* Outlasts the store, so that a reset cannot rewind it. */
 };
 
 /* Opens the data directory that `config` names. The broker borrows all three arguments. */

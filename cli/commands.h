@@ -29,6 +29,11 @@
     ROW(acl_list) \
     ROW(acl_create) \
     ROW(acl_delete) \
+    ROW(schema_list) \
+    ROW(schema_get) \
+    ROW(schema_register) \
+    ROW(schema_check) \
+    ROW(schema_delete) \
     ROW(broker_list) \
     ROW(broker_stop) \
     ROW(broker_start) \

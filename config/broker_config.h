@@ -36,6 +36,7 @@ struct http_config {
     int32_t port;
     struct str *allowed_hosts; /* Terminated. */
     int32_t allowed_host_count;
+    struct str schemas_topic;
 };
 
 enum consumer_migration_policy {

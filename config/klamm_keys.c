@@ -50,6 +50,12 @@ static const struct key keys[] = {
                 "domain, and * any name.",
     },
     {
+        .name = "klamm.schemas.topic",
+        .type = KEY_STRING,
+        .fallback = "_schemas",
+        .help = "The topic in which the schema registry keeps its state.",
+    },
+    {
         .name = "klamm.brokers",
         MEMBER(brokers),
         KEY_BETWEEN(1, CONFIG_MAX_BROKERS),

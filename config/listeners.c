@@ -316,6 +316,8 @@ static int resolve_http(struct broker_config *config, struct error *error)
     http->is_default = address.setting.source == SETTING_DEFAULT;
     http->is_enabled = address_parse(address.value.text, &http->host, &http->port);
     http->host = arena_copy_str(&config->arena, http->host);
+    http->schemas_topic = arena_copy_str(
+        &config->arena, layers_resolve_named(config, "klamm.schemas.topic").value.text);
     return resolve_allowed_hosts(config, error);
 }
 

@@ -17,6 +17,7 @@ const struct route_table *const all_routes[] = {
     &trace_routes,
     &usage_routes,
     &wait_routes,
+    &registry_routes,
     NULL,
 };
 /* clang-format on */

@@ -18,6 +18,7 @@ extern const struct route_table stats_routes;
 extern const struct route_table trace_routes;
 extern const struct route_table usage_routes;
 extern const struct route_table wait_routes;
+extern const struct route_table registry_routes;
 
 /* Ends with NULL. */
 extern const struct route_table *const all_routes[];

@@ -2,6 +2,7 @@
 #include "web/site.h"
 
 #include "web/kafka_call.h"
+#include "web/registry/registry.h"
 
 static void allow_own_names(struct guard *guard, const struct broker_config *config)
 {
@@ -25,11 +26,13 @@ void site_init(struct site *site, struct broker *broker, struct server *server,
         .tables = tables,
     };
     list_init(&site->calls);
+    site->registry = registry_new(site);
     allow_own_names(&site->guard, broker->config);
 }
 
 void site_fini(struct site *site)
 {
+    registry_free(site->registry);
     kafka_calls_cancel(site);
     guard_fini(&site->guard);
 }

@@ -16,6 +16,7 @@ struct site {
     struct server *server;
     const struct route_table *const *tables; /* Ends with NULL. */
     struct guard guard;
+    struct registry *registry;
     struct list calls; /* Kafka requests that someone waits for. */
 };
 

@@ -18,5 +18,5 @@ $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCE_DIR)/%.c
 endif
 
 # The tests of the server and of the controls drive the real binary, the latter with clients too.
-test-web test-control: $(KLAMM)
+test-web test-registry test-rest test-control: $(KLAMM)
 $(BUILD)/tests/control: $(call objects_of,tests/integration/wire.c tests/integration/rdkafka.c)

@@ -109,6 +109,23 @@ enum kafka_error cluster_new_producer_id(struct cluster *cluster, int64_t *produ
     return KAFKA_NONE;
 }
 
+enum kafka_error cluster_claim_schema_id(struct cluster *cluster, int32_t id)
+{
+    struct schema_ids_value value = {MAX(id, cluster->broker->highest_schema_id)};
+    if (value.highest > cluster->stored_schema_id) {
+        enum kafka_error refusal = metadata_log_store(
+            cluster->metadata,
+            (struct metadata_record){&schema_ids_key_layout, &schema_ids_key_defaults,
+                                     &schema_ids_value_layout, &value});
+        if (refusal != KAFKA_NONE) {
+            return refusal;
+        }
+        cluster->stored_schema_id = value.highest;
+    }
+    cluster->broker->highest_schema_id = value.highest;
+    return KAFKA_NONE;
+}
+
 /* Settings */
 
 struct cluster_records_setting_array settings_to_stored(const struct settings *settings,

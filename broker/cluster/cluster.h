@@ -26,6 +26,7 @@ struct cluster {
     struct map group_settings;
     int64_t next_producer_id;
     int64_t producer_id_limit; /* Ids from here on have never been handed out. */
+    int32_t stored_schema_id;
 
     struct metadata_log *metadata;
     struct list observers;
@@ -64,6 +65,9 @@ struct uuid cluster_new_topic_id(struct cluster *cluster);
 
 /* An id that no producer has had. Fails only with KAFKA_STORAGE_ERROR. */
 enum kafka_error cluster_new_producer_id(struct cluster *cluster, int64_t *producer_id);
+
+/* Raises the broker's `highest_schema_id` to `id` for good. Fails only with KAFKA_STORAGE_ERROR. */
+enum kafka_error cluster_claim_schema_id(struct cluster *cluster, int32_t id);
 
 /* What can have settings, apart from topics. The values are Kafka's, and are stored. */
 enum settings_scope {

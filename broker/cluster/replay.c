@@ -58,6 +58,7 @@ static int take_entry(struct replay *replay, const struct metadata_entry *entry,
                       struct error *error)
 {
     struct producer_ids_value producer_ids;
+    struct schema_ids_value schema_ids;
     int rc;
 
     switch (message_prefix(entry->key)) {
@@ -67,6 +68,10 @@ static int take_entry(struct replay *replay, const struct metadata_entry *entry,
         return take_topic(replay, entry, error);
     case SETTINGS_KEY_TYPE:
         return take_settings(replay, entry, error);
+    case SCHEMA_IDS_KEY_TYPE:
+        rc = decode(replay, &schema_ids_value_layout, entry->value, &schema_ids, error);
+        replay->cluster->stored_schema_id = rc == 0 ? schema_ids.highest : 0;
+        return rc;
     case PRODUCER_IDS_KEY_TYPE:
         rc = decode(replay, &producer_ids_value_layout, entry->value, &producer_ids, error);
         if (rc == 0) {
@@ -151,6 +156,9 @@ int cluster_replay(struct cluster *cluster, struct error *error)
         goto out;
     }
     rc = settle_identity(&replay, error);
+    if (rc == 0 && cluster_claim_schema_id(cluster, cluster->stored_schema_id) != KAFKA_NONE) {
+        rc = error_set(error, -EIO, "the highest schema id could not be stored");
+    }
     MAP_FOR_EACH (&replay.topics, struct stored_topic, topic) {
         if (rc == 0 && (rc = check_topic(cluster, &topic->value, error)) == 0) {
             topic_apply(cluster, topic->key.id, &topic->value);

@@ -9,6 +9,7 @@
 #include "cli/daily/member.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/schema_decoder.h"
 #include "web/records/export.h"
 
 enum {
@@ -25,6 +26,7 @@ struct consumer {
     struct member member; /* Without a group, unused. */
     struct buffer out;
     struct progress progress;
+    struct schema_decoder *decoder; /* NULL without --decode. */
 
     int64_t partition; /* Or EVERY_PARTITION. */
     int64_t start_ms;  /* Or PLACE_AT_START or PLACE_AT_END. */
@@ -78,17 +80,27 @@ static int print_record(struct fetcher *fetcher, int32_t partition, const struct
 {
     struct consumer *consumer = CONTAINER_OF(fetcher, struct consumer, fetcher);
     struct buffer *out = &consumer->out;
+    struct decoded_record decoded = {0};
+    if (consumer->decoder != NULL) {
+        bool wants_key = consumer->writes_json || consumer->key_separator.data != NULL;
+        int rc =
+            schema_decoder_run(consumer->decoder, partition, record, wants_key, &decoded, error);
+        if (rc < 0) {
+            return rc;
+        }
+    }
     if (consumer->writes_json) {
         struct json json = {.out = out};
         json_begin_object(&json, NULL);
         export_write(&json, fetcher->topic, partition, record);
+        decoded_record_write(&json, &decoded);
         json_end_object(&json);
     } else {
         if (consumer->key_separator.data != NULL) {
-            write_text(consumer, record->key);
+            write_text(consumer, decoded.key.data != NULL ? decoded.key : record->key);
             buffer_append(out, consumer->key_separator.data, consumer->key_separator.size);
         }
-        write_text(consumer, record->value);
+        write_text(consumer, decoded.value.data != NULL ? decoded.value : record->value);
     }
     buffer_append(out, "\n", 1);
     consumer->progress.records++;
@@ -296,7 +308,11 @@ static int act(struct session *session, struct error *error)
     if (rc == 0 && has_group(&consumer)) {
         catch_interruptions();
     }
+    if (option_given(session->invocation, "decode")) {
+        consumer.decoder = schema_decoder_new(session->invocation);
+    }
     rc = rc < 0 ? rc : consume(&consumer, error);
+    schema_decoder_free(consumer.decoder);
     progress_finish(&consumer.progress);
     member_leave(&consumer.member);
     fetcher_fini(&consumer.fetcher);
@@ -333,9 +349,12 @@ const struct command consume_command = {
               "Stop when no record comes for this long: a failure if --count is not reached."},
              {"key-separator", "TEXT",
               "Print the key and this text before each value. \\t is a tab."},
+             {"decode", NULL,
+              "Print Avro, Protobuf and JSON Schema records as JSON, with their schemas from the "
+              "registry at --url."},
              {"output", "FORMAT", "Print the values (the default), or whole records without loss.",
               .letter = 'o', .choices = COMMAND_CHOICES("text", "json")}),
-         session_options},
+         session_options, remote_options},
     .examples = COMMAND_EXAMPLES(
         {"Follow a topic, from its last ten records", "klamm consume orders --offset -10"},
         {"Export it", "klamm consume orders --until-end --output json > orders.jsonl"},

@@ -37,3 +37,9 @@ record producer_ids_key type 3 v0
 
 record producer_ids_value v0 flexible v0+
   limit                 i64               # No producer has an id from here on.
+
+record schema_ids_key type 8 v0
+  reserved              i8
+
+record schema_ids_value v0 flexible v0+
+  highest               i32               # The schema registry gives out only ids above it.

@@ -24,7 +24,9 @@ static void load(void)
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         void *function = library != NULL ? dlsym(library, symbols[i].name) : NULL;
         if (function == NULL) {
-            error_format(&failure, "TLS and SASL need OpenSSL; install " LIBRARY " (%s)", dlerror());
+            error_format(&failure,
+                         "TLS, SASL and the schema registry need OpenSSL; install " LIBRARY " (%s)",
+                         dlerror());
             return;
         }
         memcpy((char *)&openssl + symbols[i].offset, &function, sizeof function);
