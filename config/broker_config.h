@@ -67,6 +67,7 @@ struct broker_config {
     struct listener_config listeners[CONFIG_MAX_LISTENERS];
     int32_t listener_count;
     struct http_config http;
+    int64_t rest_instance_timeout_ms;
     int32_t socket_request_max_bytes;
     int32_t socket_send_buffer_bytes;    /* -1: leave it to the system. */
     int32_t socket_receive_buffer_bytes; /* -1: leave it to the system. */

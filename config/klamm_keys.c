@@ -50,6 +50,13 @@ static const struct key keys[] = {
                 "domain, and * any name.",
     },
     {
+        .name = "klamm.rest.instance.timeout.ms",
+        MEMBER(rest_instance_timeout_ms),
+        KEY_AT_LEAST(1),
+        .fallback = "300000",
+        .help = "How long a consumer instance of the REST proxy may be idle before it is deleted.",
+    },
+    {
         .name = "klamm.schemas.topic",
         .type = KEY_STRING,
         .fallback = "_schemas",

@@ -18,6 +18,10 @@ const struct route_table *const all_routes[] = {
     &usage_routes,
     &wait_routes,
     &registry_routes,
+    &rest_topic_routes,
+    &rest_produce_routes,
+    &rest_consumer_routes,
+    &ovh_routes,
     NULL,
 };
 /* clang-format on */

@@ -19,6 +19,10 @@ extern const struct route_table trace_routes;
 extern const struct route_table usage_routes;
 extern const struct route_table wait_routes;
 extern const struct route_table registry_routes;
+extern const struct route_table ovh_routes;
+extern const struct route_table rest_consumer_routes;
+extern const struct route_table rest_produce_routes;
+extern const struct route_table rest_topic_routes;
 
 /* Ends with NULL. */
 extern const struct route_table *const all_routes[];

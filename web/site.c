@@ -3,6 +3,7 @@
 
 #include "web/kafka_call.h"
 #include "web/registry/registry.h"
+#include "web/rest/rest.h"
 
 static void allow_own_names(struct guard *guard, const struct broker_config *config)
 {
@@ -27,11 +28,13 @@ void site_init(struct site *site, struct broker *broker, struct server *server,
     };
     list_init(&site->calls);
     site->registry = registry_new(site);
+    site->rest = rest_new();
     allow_own_names(&site->guard, broker->config);
 }
 
 void site_fini(struct site *site)
 {
+    rest_free(site->rest);
     registry_free(site->registry);
     kafka_calls_cancel(site);
     guard_fini(&site->guard);

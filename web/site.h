@@ -17,6 +17,7 @@ struct site {
     const struct route_table *const *tables; /* Ends with NULL. */
     struct guard guard;
     struct registry *registry;
+    struct rest *rest;
     struct list calls; /* Kafka requests that someone waits for. */
 };
 

@@ -78,9 +78,12 @@ Test(state, follows_a_restore_and_a_reset_without_reusing_ids)
     /* The registry is not used between this start and the next. */
     live_broker_stop(registry);
     live_broker_start(registry);
-    ask("POST", "/api/v1/reset", NULL);
+    ask("POST", "/api/v1/snapshots/one/restore", NULL);
     live_broker_kill(registry);
     live_broker_start(registry);
-    assert_get("/subjects", "[]");
-    cr_assert_eq(register_schema_as("kept", "'int'", ""), 4);
+    cr_assert_eq(register_schema_as("newer", "'bytes'", ""), 4);
+
+    ask("POST", "/api/v1/reset", NULL);
+    assert_get("/subjects", "['kept']");
+    cr_assert_eq(register_schema_as("newer", "'bytes'", ""), 5);
 }
