@@ -10,7 +10,7 @@
 #include "broker/pattern.h"
 #include "web/rest/common.h"
 
-enum { NO_OFFSET = -1, NO_NODE = -2 };
+enum { NO_OFFSET = -1 };
 #define NO_SEEK INT64_MIN
 
 /* A partition, with an offset in it. */
