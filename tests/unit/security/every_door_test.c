@@ -1,6 +1,7 @@
 /* Every API and every HTTP route, tried without a login and then without permission. */
 #include "base/base64.h"
 #include "broker/dispatch.h"
+#include "config/catalog.h"
 #include "protocol/messages/all.h"
 #include "tests/support/http.h"
 #include "tests/unit/security/fixture.h"
@@ -10,6 +11,9 @@
 #define GROUP KAFKA_GROUP_AUTHORIZATION_FAILED
 #define CLUSTER KAFKA_CLUSTER_AUTHORIZATION_FAILED
 #define TRANSACTION KAFKA_TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+
+#define SCHEMA "{\"schema\":\"\\\"int\\\"\"}"
+#define REST_JSON "Content-Type: application/vnd.kafka.json.v2+json\r\n"
 
 /* The versions are the last that name topics. */
 static const struct api_door {
@@ -71,27 +75,61 @@ static const struct api_door {
     {API_DESCRIBE_TOPIC_PARTITIONS, 0, TOPIC},
 };
 
-/* A row stands for the routes whose paths start so. The first that fits counts. */
+/* What a user without permissions gets. Without a login, all but /health answer 401. A pattern is a
+ * method and a path, and may end in a star; the first that fits counts. */
 static const struct route_door {
-    const char *prefix;
-    int without_login;
-    int without_permission;
+    const char *pattern;
+    int status;
+    const char *body;
 } route_doors[] = {
-    {"/health", 200, 200},
-    {"/metrics", 401, 403},
-    {"/api/v1/advertised", 401, 403},
-    {"/api/v1/brokers", 401, 403},
-    {"/api/v1/clients", 401, 403},
-    {"/api/v1/clock", 401, 403},
-    {"/api/v1/faults", 401, 403},
-    {"/api/v1/hints", 401, 403},
-    {"/api/v1/reset", 401, 403},
-    {"/api/v1/snapshots", 401, 403},
-    {"/api/v1/stats", 401, 403},
-    {"/api/v1/topics/{topic}/compact", 401, 403},
-    {"/api/v1/trace", 401, 403},
-    {"/api/v1/usage", 401, 403},
-    {"/api/v1/wait", 401, 403},
+    {"GET /health", 200},
+
+    /* For super users, by any method. */
+    {"/metrics", 403},
+    {"/api/v1/advertised*", 403},
+    {"/api/v1/brokers*", 403},
+    {"/api/v1/clients*", 403},
+    {"/api/v1/clock*", 403},
+    {"/api/v1/faults*", 403},
+    {"/api/v1/hints*", 403},
+    {"/api/v1/reset*", 403},
+    {"/api/v1/snapshots*", 403},
+    {"/api/v1/stats*", 403},
+    {"/api/v1/topics/{topic}/compact*", 403},
+    {"/api/v1/trace*", 403},
+    {"/api/v1/usage*", 403},
+    {"/api/v1/wait*", 403},
+
+    /* Any user may read the schema registry, which is empty here. */
+    {"GET /", 200},
+    {"GET /v1/metadata/*", 200},
+    {"GET /associations/*", 200},
+    {"GET /contexts", 200},
+    {"GET /schemas", 200},
+    {"GET /schemas/types", 200},
+    {"GET /schemas/*", 404},
+    {"GET /subjects", 200},
+    {"GET /subjects/*", 404},
+    {"POST /subjects/{subject}", 404, SCHEMA},
+    {"POST /compatibility/subjects/{subject}/versions", 200, SCHEMA},
+    {"POST /compatibility/*", 404, SCHEMA},
+    {"GET /config", 200},
+    {"GET /config/*", 404},
+    {"GET /mode", 200},
+    {"GET /mode/*", 404},
+    {"/subjects/*", 403, SCHEMA},
+    {"/config*", 403, "{\"compatibility\":\"NONE\"}"},
+    {"/mode*", 403, "{\"mode\":\"READONLY\"}"},
+
+    /* The REST proxy. The consumer instance x is another user's. */
+    {"GET /brokers", 200},
+    {"GET /topics", 200},
+    {"GET /topics/*", 403},
+    {"POST /topics/*", 403, "{\"records\":[{\"value\":1}]}"},
+    {"POST /consumers/{group}", 200, "{}"},
+    {"/consumers/*", 404, "{}"},
+    {"GET /dbaas/queue/{application}/topic", 200},
+    {"/dbaas/*", 403, "{\"id\":\"y\",\"partitions\":2,\"replicationFactor\":1}"},
 };
 
 static const struct sasl_credentials nobody = {SASL_SCRAM_SHA_256, "nobody", "secret"};
@@ -274,23 +312,35 @@ static const char *basic(const char *user_and_password)
     return header;
 }
 
+static struct reply ask_as(const struct live_broker *broker, const char *user, const char *method,
+                           const char *target, const char *body)
+{
+    const char *headers =
+        scratch_format("%s%s", user != NULL ? basic(scratch_format("%s:secret", user)) : "",
+                       body != NULL ? REST_JSON : "");
+    return http_ask_with(broker, method, target, headers,
+                         str_bytes(str_from(body != NULL ? body : "")));
+}
+
 static const struct route_door *try_route(const struct live_broker *broker,
                                           const struct route *route)
 {
+    const char *name = scratch_format("%s %s", route->method, route->path);
     const struct route_door *door = route_doors;
     while (door < route_doors + COUNT_OF(route_doors) &&
-           !str_has_prefix(str_from(route->path), str_from(door->prefix))) {
+           !catalog_pattern_matches(door->pattern,
+                                    str_from(door->pattern[0] == '/' ? route->path : name))) {
         door++;
     }
-    cr_assert(door < route_doors + COUNT_OF(route_doors), "%s has no row", route->path);
+    cr_assert(door < route_doors + COUNT_OF(route_doors), "%s has no row", name);
 
     const char *target = target_of(route->path);
-    struct reply reply = http_ask_with(broker, route->method, target, "", BYTES(""));
-    cr_expect_eq(reply.status, door->without_login, "%s %s without a login: %d %s", route->method,
-                 target, reply.status, reply.body);
-    reply = http_ask_with(broker, route->method, target, basic("nobody:secret"), BYTES(""));
-    cr_expect_eq(reply.status, door->without_permission, "%s %s without permission: %d %s",
-                 route->method, target, reply.status, reply.body);
+    struct reply reply = ask_as(broker, NULL, route->method, target, door->body);
+    cr_expect_eq(reply.status, door == route_doors ? 200 : 401, "%s without a login: %d %s", name,
+                 reply.status, reply.body);
+    reply = ask_as(broker, "nobody", route->method, target, door->body);
+    cr_expect_eq(reply.status, door->status, "%s without permission: %d %s", name, reply.status,
+                 reply.body);
     return door;
 }
 
@@ -298,6 +348,7 @@ Test(every_door, of_http_is_shut)
 {
     struct live_broker *broker = start();
     bool is_used[COUNT_OF(route_doors)] = {0};
+    cr_assert_eq(ask_as(broker, "root", "POST", "/consumers/x", "{\"name\":\"x\"}").status, 200);
 
     for (const struct route_table *const *table = all_routes; *table != NULL; table++) {
         for (size_t i = 0; i < (*table)->count; i++) {
@@ -305,7 +356,33 @@ Test(every_door, of_http_is_shut)
         }
     }
     for (size_t i = 0; i < COUNT_OF(route_doors); i++) {
-        cr_expect(is_used[i], "no route is under %s", route_doors[i].prefix);
+        cr_expect(is_used[i], "no route fits %s", route_doors[i].pattern);
+    }
+    live_broker_free(broker);
+}
+
+Test(every_door, http_shows_a_user_only_what_its_acls_allow)
+{
+    struct live_broker *broker = start();
+    cr_assert_eq(
+        ask_as(broker, "root", "POST", "/topics/x", "{\"records\":[{\"value\":\"hush\"}]}").status,
+        200);
+
+    for (int sees = 0; sees <= 1; sees++) {
+        const char *user = sees ? "root" : "nobody";
+        const char *instance = scratch_format("/consumers/g/instances/%s", user);
+        const char *settings = scratch_format(
+            "{\"name\":\"%s\",\"format\":\"json\",\"auto.offset.reset\":\"earliest\"}", user);
+        cr_expect_str_eq(reply_at(ask_as(broker, user, "GET", "/topics", NULL), "0"),
+                         sees ? "x" : "(absent)");
+        cr_assert_eq(ask_as(broker, user, "POST", "/consumers/g", settings).status, 200);
+        (void)ask_as(broker, user, "POST", scratch_format("%s/assignments", instance),
+                     "{\"partitions\":[{\"topic\":\"x\",\"partition\":0}]}");
+        struct reply reply = ask_as(
+            broker, user, "GET",
+            scratch_format("%s/records?timeout=%d", instance, sees ? PATIENCE_MS / 2 : 500), NULL);
+        cr_expect_eq(strstr(reply.body, "hush") != NULL, sees, "%s: %d %s", user, reply.status,
+                     reply.body);
     }
     live_broker_free(broker);
 }
