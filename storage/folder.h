@@ -70,6 +70,7 @@ int folder_read_topic_id(struct folder *folder, struct uuid *topic_id, struct er
 /* Renames the folder so that its name is free, and has the last release remove it. */
 int folder_delete(struct folder *folder, struct error *error);
 bool folder_name_is_deleted(const char *name);
+bool folder_name_is_partition(const char *name); /* "<topic>-<index>" */
 
 /* These keep what cannot be served under set-aside/, and log where it went. `reason`
  * follows the path in the first two ("belongs to no topic"), and is a whole clause in the third,
