@@ -82,6 +82,7 @@ include tests/fixtures/fixtures.mk
 include web/web.mk
 include tests/conformance/conformance.mk
 include tests/conformance/clients/clients.mk
+include tests/conformance/registry/registry.mk
 include tests/conformance/replicas/replicas.mk
 include tests/conformance/resets/resets.mk
 include tests/conformance/specs/specs.mk
