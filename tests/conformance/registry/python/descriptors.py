@@ -86,7 +86,17 @@ def fill(message, depth=0):
 
 
 def builtin_modules():
-    own = ["api", "duration", "empty", "field_mask", "source_context", "struct", "timestamp", "type", "wrappers"]
+    own = [
+        "api",
+        "duration",
+        "empty",
+        "field_mask",
+        "source_context",
+        "struct",
+        "timestamp",
+        "type",
+        "wrappers",
+    ]
     yield from (f"google.protobuf.{name}_pb2" for name in own)
     yield from (
         f"google.type.{module.name}" for module in pkgutil.iter_modules(google.type.__path__)
