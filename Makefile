@@ -65,8 +65,9 @@ has_archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
 SNAPPY_INSIDE = $(and $(call has_archive,snappy),$(call has_archive,stdc++),$(if $(SANITIZE),,yes))
 STATIC_SNAPPY := -l:libsnappy.a -l:libstdc++.a -static-libgcc -Wl,--gc-sections,--as-needed
 
+# From the whole archive, so that a name that is defined twice fails here.
 $(KLAMM): $(call objects_of,cli/main.c) $(ARCHIVE)
-	$(call quiet,LINK)$(LINK) -o $@ $^ \
+	$(call quiet,LINK)$(LINK) -o $@ $< -Wl,--whole-archive $(ARCHIVE) -Wl,--no-whole-archive \
 		$(if $(SNAPPY_INSIDE),$(STATIC_SNAPPY) $(filter-out -lsnappy,$(LIBRARIES)),$(LIBRARIES))
 
 $(ARCHIVE): $(call objects_of,$(SOURCES) $(GENERATED_SOURCES))
@@ -87,6 +88,8 @@ include tests/conformance/replicas/replicas.mk
 include tests/conformance/resets/resets.mk
 include tests/conformance/specs/specs.mk
 include tests/fuzz/fuzz.mk
+include web/console.mk
+include tests/console/console.mk
 include bench/bench.mk
 include packaging/manual/manual.mk
 include packaging/packaging.mk

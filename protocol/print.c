@@ -10,6 +10,7 @@ struct printer {
     struct json *json;
     int16_t version;
     int32_t items_left;
+    bool is_whole;
 };
 
 static void print_count(struct printer *printer, const char *key, size_t count, const char *what)
@@ -59,7 +60,7 @@ static void print_records(struct printer *printer, const char *key, struct recor
 
 static void print_bytes(struct printer *printer, const char *key, struct bytes bytes)
 {
-    if (bytes.size > PRINT_MAX_BYTES) {
+    if (bytes.size > PRINT_MAX_BYTES && !printer->is_whole) {
         print_count(printer, key, bytes.size, "bytes");
     } else {
         json_put_base64(printer->json, key, bytes);
@@ -157,7 +158,7 @@ static void print_struct(struct printer *printer, const char *key,
         if (!field_is_in(field, printer->version)) {
             continue;
         }
-        if (field->is_secret) {
+        if (field->is_secret && !printer->is_whole) {
             json_put_text(printer->json, field->name, "(hidden)");
         } else if (field->is_array) {
             print_array(printer, field, MEMBER_LOAD(struct any_array, member));
@@ -175,4 +176,11 @@ void message_print(struct json *json, const char *key, const struct message_layo
                    int16_t version, const void *message)
 {
     print_struct(&(struct printer){json, version, PRINT_MAX_ITEMS}, key, layout->root, message);
+}
+
+void message_print_whole(struct json *json, const struct message_layout *layout, int16_t version,
+                         const void *message)
+{
+    print_struct(&(struct printer){json, version, INT32_MAX, .is_whole = true}, NULL, layout->root,
+                 message);
 }

@@ -18,4 +18,8 @@ enum {
 void message_print(struct json *json, const char *key, const struct message_layout *layout,
                    int16_t version, const void *message);
 
+/* Cuts and hides nothing, for the client that the message is meant for. */
+void message_print_whole(struct json *json, const struct message_layout *layout, int16_t version,
+                         const void *message);
+
 #endif

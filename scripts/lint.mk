@@ -19,7 +19,11 @@ LINTERS := lint-format lint-includes lint-shell lint-python lint-javascript lint
 
 lint: $(LINTERS) conformance-lint ## Run every linter and type checker; use -j
 
-format: $(PYTHON_LINTERS)/.complete ## Format the C, Go and Python files
+PRETTIER = $(NODE_LINTERS)/node_modules/.bin/prettier --log-level warn --print-width 100
+WEB_FILES = $(call project_files,'web/*.js' 'web/*.css' 'web/*.html' '*.cjs' '*.mjs')
+
+format: $(PYTHON_LINTERS)/.complete $(NODE_LINTERS)/.complete ## Format all source files
+	@$(PRETTIER) --write $(WEB_FILES)
 	@$(CLANG_FORMAT) -i $(C_FILES)
 	gofmt -w $(CONFORMANCE_DIR)
 	$(PYTHON_LINTERS)/bin/ruff format --no-cache --quiet
@@ -42,6 +46,7 @@ lint-python: $(PYTHON_LINTERS)/.complete
 lint-javascript: $(NODE_LINTERS)/.complete
 	NODE_PATH=$(abspath $(NODE_LINTERS))/node_modules $(NODE_LINTERS)/node_modules/.bin/eslint \
 		--max-warnings 0
+	@$(PRETTIER) --check $(WEB_FILES)
 	$(if $(JAVASCRIPT_SOURCES),$(NODE_LINTERS)/node_modules/.bin/tsc --allowJs --checkJs --noEmit \
 		--strict --target es2022 --module es2022 $(JAVASCRIPT_SOURCES))
 

@@ -168,6 +168,25 @@ int64_t log_size_bytes(const struct log *log)
     return size_bytes;
 }
 
+bool log_describe_segment(const struct log *log, size_t number, struct log_segment *segment)
+{
+    const struct segment_vec *segments = &log->state.segments;
+    if (number >= segments->count) {
+        return false;
+    }
+    const struct summary *summary = &segments->items[number]->summary;
+    *segment = (struct log_segment){
+        .base_offset = summary->base_offset,
+        .end_offset = summary->end_offset,
+        .size_bytes = summary->size_bytes,
+        .newest_ms = summary_newest_ms(summary),
+        .compacted_offsets =
+            MAX(MIN(log->state.cleaned_offset, summary->end_offset) - summary->base_offset, 0),
+        .is_active = number + 1 == segments->count,
+    };
+    return true;
+}
+
 void log_set_high_watermark(struct log *log, int64_t offset)
 {
     ASSERT(offset <= log->state.end_offset);

@@ -200,6 +200,18 @@ struct log_boundary_list VEC_OF(struct log_boundary);
 /* Appends the start of each segment and, unless the last is empty, the end of the log. */
 void log_list_boundaries(const struct log *log, struct log_boundary_list *boundaries);
 
+struct log_segment {
+    int64_t base_offset;
+    int64_t end_offset;
+    int64_t size_bytes;
+    int64_t newest_ms;         /* What retention measures its age by. */
+    int64_t compacted_offsets; /* How many of its offsets compaction has dealt with. */
+    bool is_active;
+};
+
+/* The oldest has number 0. False past the last. */
+bool log_describe_segment(const struct log *log, size_t number, struct log_segment *segment);
+
 /* Transactions and producers */
 
 struct log_aborted {

@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "broker/cluster/cluster.h"
 #include "broker/store.h"
+#include "web/console.h"
 #include "web/registry/requests.h"
 
 static void reply_with(struct exchange *exchange, struct str json)
@@ -35,7 +36,9 @@ static void list_associations(struct exchange *exchange)
 
 static void get_root(struct exchange *exchange)
 {
-    reply_with(exchange, STR("{}"));
+    if (!console_greet(exchange)) {
+        reply_with(exchange, STR("{}"));
+    }
 }
 
 static void get_cluster_id(struct exchange *exchange)

@@ -175,6 +175,15 @@ static void study_peer(struct study *study, const struct schema *schema, struct 
     schema_free(old);
 }
 
+size_t study_text_bytes(const struct study *study)
+{
+    size_t size = study->content.text.size;
+    MAP_FOR_EACH (&study->sources, struct held_source, held) {
+        size += held->definition->content.text.size;
+    }
+    return size;
+}
+
 void study_run(struct study *study)
 {
     struct schema *schema;

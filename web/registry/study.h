@@ -49,6 +49,9 @@ void study_free(struct study *study);
 void study_add(struct study *study, const struct catalog *catalog, const struct version *version,
                bool is_compared);
 
+/* The size of the schema's text, with all that it refers to. */
+size_t study_text_bytes(const struct study *study);
+
 void study_run(struct study *study);
 
 /* Stores the fingerprints in the definitions. */

@@ -100,6 +100,12 @@ static const struct route_door {
     {"/api/v1/usage*", 403},
     {"/api/v1/wait*", 403},
 
+    /* What the console adds. There is no API or file x; the ACLs on Kafka calls are tried above. */
+    {"/api/v1/topics/*", 403},
+    {"GET /api/v1/profile", 200},
+    {"POST /api/v1/kafka/*", 404},
+    {"GET /console/*", 404},
+
     /* Any user may read the schema registry, which is empty here. */
     {"GET /", 200},
     {"GET /v1/metadata/*", 200},

@@ -184,6 +184,9 @@ static const char *example_target(const char *path, json_t *operation)
                       strstr(open, scratch_format("{%s}", dumped(at(parameter, "name")))) == open);
             path = scratch_format("%.*s%s%s", (int)(open - path), path,
                                   dumped(at(parameter, "example")), strchr(open, '}') + 1);
+        } else if (json_is_true(at(parameter, "required"))) {
+            path = scratch_format("%s?%s=%s", path, dumped(at(parameter, "name")),
+                                  dumped(at(parameter, "example")));
         }
     }
     return path;
@@ -230,7 +233,9 @@ static void check_operation(const struct live_broker *broker, const char *method
         check_stream(broker, target, schema);
         return;
     }
-    if (body != NULL) {
+    if (body == NULL) {
+        body = at(operation, "requestBody content application/x-ndjson");
+    } else if (at(resolved(at(body, "schema")), "properties") != NULL) {
         conform(at(body, "example"), at(body, "schema"), path);
         check_members(broker, method, target, at(body, "schema"));
     }
