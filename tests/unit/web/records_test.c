@@ -11,7 +11,7 @@ static void expect_refusal(struct reply reply, int status, const char *words)
 
 Test(record_routes, lines_are_produced_and_read_back_in_steps)
 {
-    struct live_broker *broker = live_http_broker("--topic", "t:1:max.message.bytes=200");
+    struct live_broker *broker = live_http_broker("--topic", "t:1:max.message.bytes=150");
     struct reply reply =
         http_ok(broker, "POST", "/api/v1/topics/t/records",
                 "\xef\xbb\xbf{'key': 'a', 'value_base64': '/wE=', 'timestamp': 5}\r\n\n"
@@ -46,8 +46,10 @@ Test(record_routes, bad_input_is_named_and_nothing_of_it_is_stored)
     struct live_broker *broker = live_http_broker("--topic", "t:1:cleanup.policy=compact");
     const char *target = "/api/v1/topics/t/records";
 
-    expect_refusal(http_ask(broker, "POST", target, "{'key': 'a'}\n{oops"), 400, "line 2");
-    expect_refusal(http_ask(broker, "POST", target, "{'partition': 1}"), 400, "no partition 1");
+    expect_refusal(http_ask(broker, "POST", target, "{'key': 'a', 'value': ''}\n{oops"), 400,
+                   "line 2");
+    expect_refusal(http_ask(broker, "POST", target, "{'value': '', 'partition': 1}"), 400,
+                   "no partition 1");
     expect_refusal(http_ask(broker, "POST", target, "{'value': 'v'}"), 409, "INVALID_RECORD");
     expect_refusal(http_ask(broker, "POST", "/api/v1/topics/u/records", "{}"), 404, "no topic u");
     expect_refusal(http_ask(broker, "GET", RECORDS "?offset=9", NULL), 409, "OFFSET_OUT_OF_RANGE");
