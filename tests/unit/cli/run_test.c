@@ -29,10 +29,10 @@ static struct outcome finish(struct process process)
 
 Test(run, the_command_finds_its_broker_in_the_environment)
 {
-    struct outcome outcome =
-        run("--topic", "a:2", "--", "sh", "-ec",
-            "echo hello | $KLAMM produce a; $KLAMM consume a -e; $KLAMM broker list >/dev/null;"
-            "test $SCHEMA_REGISTRY_URL = $KLAMM_URL");
+    const char *script =
+        "echo hello | $KLAMM produce a; $KLAMM consume a -e; $KLAMM broker list >/dev/null;"
+        "test $SCHEMA_REGISTRY_URL = $KLAMM_URL";
+    struct outcome outcome = run("--topic", "a:2", "--", "sh", "-ec", script);
     cr_expect_eq(outcome.status, 0, "%s", outcome.errors);
     cr_expect_str_eq(outcome.output, "hello\n");
     cr_expect_str_eq(outcome.errors, "");
@@ -61,9 +61,9 @@ Test(run, a_signal_reaches_the_command_while_the_broker_still_serves)
 {
     const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct process process = start(WORDS("run", "sh", "-c",
-                                             "trap '$KLAMM topic create last && exit 9' INT TERM "
-                                             "HUP; echo up; while sleep 0.02; do :; done"));
+        const char *script = "trap '$KLAMM topic create last && exit 9' INT TERM "
+                             "HUP; echo up; while sleep 0.02; do :; done";
+        struct process process = start(WORDS("run", "sh", "-c", script));
         AWAIT(scratch_read(process.output_path).size > 0, "the command has not started");
         kill(process.pid, signals[i]);
         cr_expect_eq(finish(process).status, 9);
