@@ -76,8 +76,7 @@ void fuzz_one(struct bytes input)
 void fuzz_write_seeds(void)
 {
     static const char *const bodies[] = {
-        "{\"api\":\"produce\",\"topic\":\"t\",\"partition\":0,\"error\":\"INVALID_RECORD\","
-        "\"when\":\"after\"}",
+        "{\"api\":\"produce\",\"topic\":\"t\",\"error\":\"INVALID_RECORD\",\"when\":\"after\"}",
         "{\"action\":\"disconnect\",\"delay_ms\":1,\"count\":2,\"probability\":0.5,\"seed\":1}",
         "{\"address\":\"[::1]:9\",\"broker\":1,\"listener\":\"plaintext\"}",
         "{\"by_ms\":1000}",
