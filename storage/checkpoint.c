@@ -3,6 +3,7 @@
 
 #include "storage/files.h"
 #include "storage/reaper.h"
+#include "storage/start_note.h"
 
 /* A log costs about five syncs. Past this many, two syncs of the file system are quicker. */
 enum { MANY_LOGS = 32 };
@@ -184,6 +185,7 @@ int checkpoint_finish(struct checkpoint *checkpoint, struct error *error)
     } else if (rc == 0) {
         log->checkpointed_revision = MAX(log->checkpointed_revision, checkpoint->revision);
         forget_start_mark(log);
+        start_note_retire(log);
         rc = move_segments(log, error);
     } else if (rc == -ENOSPC || rc == -EDQUOT) {
         make_room(log);

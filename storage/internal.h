@@ -114,6 +114,10 @@ struct log {
     bool flushes_indexes;    /* A FLUSH_INDEXES_TOO is under way. */
     uint64_t start_revision; /* Of the last log_advance_start. */
     int64_t start_mark;      /* The offset in the name of its .start file, or 0. */
+    struct {
+        int64_t offset; /* 0 without one. */
+        uint64_t revision;
+    } start_note;
     struct list checkpoint_link;
     struct list checkpoint_waiters;
     struct segment_vec retired; /* They have left `state`, but their files have not moved yet. */

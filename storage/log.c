@@ -2,6 +2,7 @@
 #include "storage/checkpointer.h"
 #include "storage/reaper.h"
 #include "storage/recovery.h"
+#include "storage/start_note.h"
 #include "storage/sync.h"
 
 /* Handles */
@@ -216,6 +217,7 @@ void log_advance_start(struct log *log, int64_t offset)
         epochs_drop_before(&log->state.epochs, offset);
         log_changed(log);
         log->start_revision = log->revision;
+        start_note_write(log);
         log_set_high_watermark(log, MAX(log->high_watermark, offset));
         log_notify(log, LOG_START_MOVED);
     }

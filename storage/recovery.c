@@ -5,6 +5,7 @@
 #include "storage/checkpointer.h"
 #include "storage/files.h"
 #include "storage/reaper.h"
+#include "storage/start_note.h"
 
 void recovery_prepare(struct recovery *recovery, struct log *log)
 {
@@ -359,6 +360,10 @@ static int recover(struct recovery *recovery, struct error *error)
     }
     if (rc == 0) {
         rc = recovery_scan_tail(recovery, error);
+    }
+    if (rc == 0 && (rc = start_note_recover(recovery->log, &names, error)) > 0) {
+        recovery->changed = true;
+        rc = 0;
     }
 
 out:

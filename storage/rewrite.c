@@ -3,6 +3,7 @@
 #include "storage/checkpointer.h"
 #include "storage/scanner.h"
 #include "storage/segment_writer.h"
+#include "storage/start_note.h"
 
 enum { MAX_INDEX_REBUILDS = 100 }; /* Of one segment, so that a lying disk cannot hang a read. */
 
@@ -34,6 +35,7 @@ void log_drop_segments(struct log *log, size_t count)
     swap(log, 0, count, NULL);
     state->start_offset = MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
     epochs_drop_before(&state->epochs, state->start_offset);
+    start_note_write(log);
     log_notify(log, LOG_START_MOVED);
 }
 

@@ -115,6 +115,27 @@ Test(retention, deletes_the_segments_below_a_start_that_lies_inside_a_batch)
     test_log_free(t);
 }
 
+Test(retention, a_kill_before_the_checkpoint_brings_no_record_back)
+{
+    struct test_log *t = test_log_new("kafka", "retention.ms=1");
+    test_log_add(t, "a=0", .producer_id = 1);
+    t->simulation.elapsed_ms += 30000;
+    while (log_start_offset(t->log) == 0) {
+        cr_assert(scheduler_run_due(&t->simulation.scheduler));
+    }
+    test_log_crash(t);
+    cr_assert_eq(log_start_offset(t->log), 1);
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".next-start"), 0);
+    test_log_add(t, "a=0", .producer_id = 1);
+    cr_assert(t->receipt.duplicate);
+
+    test_log_add(t, "b=1 c=2");
+    log_advance_start(t->log, 2);
+    test_log_crash(t);
+    cr_assert_str_eq(test_log_text(t), "2:c=2");
+    test_log_free(t);
+}
+
 Test(retention, files_stay_for_the_delete_delay)
 {
     struct test_log *t = test_log_new("dev", "retention.bytes=0", "file.delete.delay.ms=5000");
