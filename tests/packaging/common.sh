@@ -29,7 +29,7 @@ in_checkout() {
 try_binary() {
     # shellcheck disable=SC2016 # The inner shell expands these.
     output=$("$1" run -- sh -ec 'echo hello | "$0" produce t --compression snappy; "$0" consume t -e
-        curl -sSfL --noproxy "*" -H "Accept: text/html" "$KLAMM_URL/health"' "$1")
+        curl -sSfL --noproxy "*" -H "Accept: text/html" "$KLAMM_URL/"' "$1")
     expect_in "$output" hello
-    expect_in "$output" 'ok'
+    expect_in "$output" '<title>klamm'
 }

@@ -25,7 +25,7 @@ try() {
         echo "$pair" | klamm produce test -b "${pair%=*}"
         expect_in "$(klamm consume test -e -g readers -b "${pair%=*}")" "$pair"
     done
-    expect_in "$(curl -sSfL --noproxy '*' -H 'Accept: text/html' http://kafka:8081/health)" 'ok'
+    expect_in "$(curl -sSfL --noproxy '*' -H 'Accept: text/html' http://kafka:8081/)" '<title>klamm'
     ! grep unknown log || fail "a usual variable is unknown"
     kill $broker
     wait $broker

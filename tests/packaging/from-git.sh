@@ -9,7 +9,7 @@ rm -rf clone
 try_binary "$scratch/prefix/bin/klamm"
 
 python3 -m venv venv
-venv/bin/pip install -q pytest "klamm @ git+file://$checkout#subdirectory=packaging/python"
+venv/bin/pip install -q pytest "git+file://$checkout#subdirectory=packaging/python"
 try_binary "$scratch/venv/bin/klamm"
 cp "$checkout/tests/packaging/test_plugin.py" .
 venv/bin/pytest -q test_plugin.py
