@@ -11,7 +11,7 @@ static void expect_refusal(struct reply reply, int status, const char *words)
 
 Test(record_routes, lines_are_produced_and_read_back_in_steps)
 {
-    struct live_broker *broker = live_http_broker("--topic", "t:1:max.message.bytes=150");
+    struct live_broker *broker = live_http_broker("--topic", "t:1:max.message.bytes=130");
     struct reply reply =
         http_ok(broker, "POST", "/api/v1/topics/t/records",
                 "\xef\xbb\xbf{'key': 'a', 'value_base64': '/wE=', 'timestamp': 5}\r\n\n"
