@@ -9,6 +9,7 @@
 #include "config/settings.h"
 #include "protocol/header.h"
 #include "protocol/records/builder.h"
+#include "protocol/security/tls.h"
 
 enum { TIMEOUT_MS = 120000, MAX_ATTEMPTS = 200000, IN_FLIGHT = 5, RESOURCE_TOPIC = 2 };
 
@@ -23,6 +24,9 @@ struct link *link_open(const struct contender *contender)
     struct link *link = NEW(struct link);
     struct error error;
 
+    if (contender->uses_tls) { /* The context lasts as long as the process. */
+        require(tls_context_new(&(struct tls_options){0}, &options.tls, &error), &error);
+    }
     require(client_open(&options, &link->client, &error), &error);
     link_clear(link);
     return link;

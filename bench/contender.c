@@ -19,17 +19,17 @@ const char *const contender_names[CONTENDER_COUNT] = {"klamm", "Kafka", "floor",
     "log.cleaner.backoff.ms=100\n"    \
     "group.initial.rebalance.delay.ms=0\n"
 
-#define KAFKA_SETTINGS                                                          \
-    "process.roles=broker,controller\n"                                         \
-    "node.id=1\n"                                                               \
-    "controller.listener.names=CONTROLLER\n"                                    \
-    "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT\n" \
-    "offsets.topic.replication.factor=1\n"                                      \
-    "transaction.state.log.replication.factor=1\n"                              \
-    "transaction.state.log.min.isr=1\n"                                         \
-    "share.coordinator.state.topic.replication.factor=1\n"                      \
-    "share.coordinator.state.topic.min.isr=1\n"                                 \
-    "socket.send.buffer.bytes=-1\n"                                             \
+#define KAFKA_SETTINGS                                                                  \
+    "process.roles=broker,controller\n"                                                 \
+    "node.id=1\n"                                                                       \
+    "controller.listener.names=CONTROLLER\n"                                            \
+    "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n" \
+    "offsets.topic.replication.factor=1\n"                                              \
+    "transaction.state.log.replication.factor=1\n"                                      \
+    "transaction.state.log.min.isr=1\n"                                                 \
+    "share.coordinator.state.topic.replication.factor=1\n"                              \
+    "share.coordinator.state.topic.min.isr=1\n"                                         \
+    "socket.send.buffer.bytes=-1\n"                                                     \
     "socket.receive.buffer.bytes=-1\n"
 
 /* These and the other texts made here last as long as the process. */
@@ -48,14 +48,36 @@ char *contender_address(const struct contender *contender)
     return xformat("127.0.0.1:%d", contender->port);
 }
 
+/* With a new certificate, which is its own authority. */
+static void add_tls_settings(const struct contender *contender, struct buffer *text)
+{
+    const char *key = path_in(contender, "key.pem");
+    const char *certificate = path_in(contender, "certificate.pem");
+    const char *both = path_in(contender, "keystore.pem");
+
+    free(process_output(WORDS("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
+                              "/CN=bench", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key,
+                              "-out", certificate),
+                        path_in(contender, "output")));
+    free(process_output(WORDS("cat", key, certificate), both));
+    buffer_format(text,
+                  "inter.broker.listener.name=SSL\n"
+                  "ssl.keystore.type=PEM\nssl.keystore.location=%s\n"
+                  "ssl.truststore.type=PEM\nssl.truststore.location=%s\n",
+                  both, certificate);
+}
+
 static void write_properties(const struct contender *contender)
 {
     struct buffer text = {0};
     struct fs fs = fs_system();
     struct error error;
 
-    buffer_format(&text, SHARED_SETTINGS "log.dirs=%s/data\nlisteners=PLAINTEXT://127.0.0.1:%d",
-                  contender->directory, contender->port);
+    if (contender->uses_tls) {
+        add_tls_settings(contender, &text);
+    }
+    buffer_format(&text, SHARED_SETTINGS "log.dirs=%s/data\nlisteners=%s://127.0.0.1:%d",
+                  contender->directory, contender->uses_tls ? "SSL" : "PLAINTEXT", contender->port);
     if (contender->kind == KAFKA) {
         int port = free_port();
         buffer_format(&text,
@@ -68,10 +90,11 @@ static void write_properties(const struct contender *contender)
     buffer_fini(&text);
 }
 
-struct contender contender_prepare(enum contender_kind kind, const char *parent)
+struct contender contender_prepare(enum contender_kind kind, bool uses_tls, const char *parent)
 {
     struct contender contender = {
         .kind = kind,
+        .uses_tls = uses_tls,
         .directory = xformat("%s/%s-XXXXXX", parent, contender_names[kind]),
         .port = free_port(),
         .http_port = free_port(),

@@ -10,6 +10,7 @@ extern const char *const contender_names[CONTENDER_COUNT];
 
 struct contender {
     enum contender_kind kind;
+    bool uses_tls;
     char *directory; /* Its own, for data and output. */
     int port;
     int http_port; /* klamm's. */
@@ -18,7 +19,7 @@ struct contender {
 };
 
 /* Does all that comes before the first start, in a new folder under `parent`. */
-struct contender contender_prepare(enum contender_kind kind, const char *parent);
+struct contender contender_prepare(enum contender_kind kind, bool uses_tls, const char *parent);
 
 /* Returns once its port accepts a connection. */
 void contender_start(struct contender *contender);

@@ -25,7 +25,7 @@ struct run {
     char *const *patterns;
     const char *directory;
 
-    struct contender contenders[CONTENDER_COUNT]; /* Started when first needed. */
+    struct contender contenders[2 * CONTENDER_COUNT]; /* Then with TLS. Started when needed. */
     struct results results;
     bool has_failed;
 };
@@ -49,14 +49,14 @@ static bool takes_part(const struct run *run, const struct row *row, enum conten
 static bool take_sample(struct run *run, const struct row *row, enum contender_kind kind,
                         struct sample *sample)
 {
-    struct contender *contender = &run->contenders[kind];
+    struct contender *contender = &run->contenders[row->uses_tls * CONTENDER_COUNT + kind];
     struct sample *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int status;
 
     ASSERT(shared != MAP_FAILED);
     if (contender->pid == 0 && row->warm_up != WARM_UP_NONE) {
-        *contender = contender_prepare(kind, run->directory);
+        *contender = contender_prepare(kind, row->uses_tls, run->directory);
         contender_start(contender);
     }
     pid_t child = fork();
@@ -142,9 +142,9 @@ static void run_rows(struct run *run)
             run_row(run, row);
         }
     }
-    for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
-        if (run->contenders[kind].pid != 0) {
-            contender_remove(&run->contenders[kind]);
+    for (size_t i = 0; i < COUNT_OF(run->contenders); i++) {
+        if (run->contenders[i].pid != 0) {
+            contender_remove(&run->contenders[i]);
         }
     }
     if (run->chart_path != NULL) {

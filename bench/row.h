@@ -42,6 +42,7 @@ struct row {
     struct sample (*measure)(const struct row *row, const struct contender *contender);
     unsigned contenders; /* A bit for each kind. */
     enum warm_up warm_up;
+    bool uses_tls;
     struct metric metrics[ROW_MAX_METRICS];
 
     /* For the workloads that have use for them. */
@@ -70,7 +71,7 @@ struct sample measure_start(const struct row *row, const struct contender *conte
  * resident memory. */
 struct sample measure_produce(const struct row *row, const struct contender *contender);
 
-/* Bytes a second. */
+/* Bytes a second, and processor time for each GB. */
 struct sample measure_fetch(const struct row *row, const struct contender *contender);
 
 /* The median and the 99th percentile of the time from a Produce to the end of a waiting Fetch. */

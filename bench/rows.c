@@ -75,6 +75,11 @@ const struct row rows[] = {
      .metrics = {{"Compaction of 1 GB with a million keys", SECONDS, {{KAFKA, 2}}},
                  {"Produce p99 meanwhile, over the quiet one", FACTOR, {{KLAMM, 3, .is_upper_bound = true}}}}},
 
+    {"tls-produce", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = ON(KLAMM) | ON(KAFKA), .uses_tls = true,
+     .metrics = {{0}, {"Produce over TLS: broker CPU", SECONDS_PER_GB, {{KAFKA, 1}}}}},
+    {"tls-fetch", measure_fetch, ON(KLAMM) | ON(KAFKA), .batch_bytes = 16 << 10, .partitions = 1, .uses_tls = true,
+     .metrics = {{0}, {"Fetch over TLS: broker CPU", SECONDS_PER_GB, {{KAFKA, 1}}}}},
+
     REAL_CLIENT("java-producer", "Kafka's producer-perf-test", measure_java_producer),
     REAL_CLIENT("java-consumer", "Kafka's consumer-perf-test", measure_java_consumer),
     REAL_CLIENT("rdkafka-producer", "librdkafka producer", measure_rdkafka_producer),

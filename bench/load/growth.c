@@ -13,7 +13,7 @@ struct cost {
 
 static struct cost cost_of(const struct load *load, int size, const char *directory)
 {
-    struct contender broker = contender_prepare(KLAMM, directory);
+    struct contender broker = contender_prepare(KLAMM, /* uses_tls */ false, directory);
     broker.open_files = load->open_files;
     contender_start(&broker);
 

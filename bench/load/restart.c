@@ -25,7 +25,7 @@ static double time_restart(struct contender *broker, int signal, struct str topi
 
 bool run_restart(const struct load *load, const char *directory)
 {
-    struct contender broker = contender_prepare(KLAMM, directory);
+    struct contender broker = contender_prepare(KLAMM, /* uses_tls */ false, directory);
     contender_start(&broker);
     load_partitions(&broker, PARTITION_COUNT);
 

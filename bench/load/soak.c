@@ -68,7 +68,7 @@ static void come_and_go(const struct contender *broker, struct batch *batch,
 /* `size` is in minutes. */
 bool run_soak(const struct load *load, const char *directory)
 {
-    struct contender broker = contender_prepare(KLAMM, directory);
+    struct contender broker = contender_prepare(KLAMM, /* uses_tls */ false, directory);
     struct batch batch = batch_make(16 << 10, CODEC_LZ4);
     struct str lasting_group = fresh_name();
     double peak_bytes[2] = {0};

@@ -4,8 +4,8 @@
 /* `unstarted` gives only the kind, and a directory to work in. */
 struct sample measure_start(const struct row *row, const struct contender *unstarted)
 {
-    (void)row;
-    struct contender contender = contender_prepare(unstarted->kind, unstarted->directory);
+    struct contender contender =
+        contender_prepare(unstarted->kind, row->uses_tls, unstarted->directory);
     struct batch batch = batch_make(0, CODEC_NONE);
 
     double started_s = now_s();

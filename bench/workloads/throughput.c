@@ -72,6 +72,7 @@ struct sample measure_fetch(const struct row *row, const struct contender *conte
     produce_repeatedly(link, produce_frame(topic, row->partitions, batch.bytes), batch_count);
     process_await_quiet(contender->pid);
 
+    double cpu_s = process_cpu_s(contender->pid);
     double started_s = now_s();
     int64_t bytes = 0;
     for (int64_t offset = 0; now_s() < started_s + SAMPLE_S;) {
@@ -86,7 +87,8 @@ struct sample measure_fetch(const struct row *row, const struct contender *conte
         offset = fetched.next_offset % (batch_count * batch.header.record_count);
     }
     double elapsed_s = now_s() - started_s;
+    cpu_s = process_cpu_s(contender->pid) - cpu_s;
 
     topic_remove(link, topic);
-    return (struct sample){{(double)bytes / elapsed_s}};
+    return (struct sample){{(double)bytes / elapsed_s, cpu_s / ((double)bytes / 1e9)}};
 }
