@@ -1,4 +1,5 @@
-/* broker/group/limits.h: the bounds on groups that no setting moves. docs/groups.md lists them. */
+/* broker/group/limits.h: the bounds on groups that no setting moves. docs/reliability.md lists
+ * them. */
 #ifndef BROKER_GROUP_LIMITS_H
 #define BROKER_GROUP_LIMITS_H
 

@@ -193,7 +193,7 @@ static const char *printed(struct outcome outcome)
     return outcome.output;
 }
 
-Test(fixture, is_sound_and_has_what_the_controls_keep)
+Test(fixture, is_sound_and_has_its_schemas_and_its_snapshot)
 {
     struct live_broker *broker = live_http_broker(NULL);
     struct fs fs = fs_system();
@@ -203,6 +203,15 @@ Test(fixture, is_sound_and_has_what_the_controls_keep)
     copy_tree(FIXTURE, &fs, broker->data_dir);
     printed(klamm_run("log", "verify", broker->data_dir));
     live_broker_start(broker);
+
+    cr_expect_str_eq(reply_at(http_ok(broker, "GET", "/subjects", NULL), ""), "[\"events-value\"]");
+    cr_expect_str_eq(
+        reply_at(http_ok(broker, "GET", "/config/events-value", NULL), "compatibilityLevel"),
+        "FULL");
+    cr_expect_str_eq(
+        reply_at(http_ok(broker, "POST", "/subjects/new/versions", "{'schema': '\\'int\\''}"),
+                 "id"),
+        "3");
 
     printed(klamm_steer(broker, "usage"));
     printed(klamm_steer(broker, "snapshot", "restore", "early"));
