@@ -5,7 +5,12 @@ import json
 import os
 
 from confluent_kafka import Consumer, Producer
-from confluent_kafka.schema_registry import Schema, SchemaReference, SchemaRegistryClient
+from confluent_kafka.schema_registry import (
+    Schema,
+    SchemaReference,
+    SchemaRegistryClient,
+    header_schema_id_serializer,
+)
 from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
 from confluent_kafka.schema_registry.common.schema_registry_client import (
     ConfigCompatibilityLevel,
@@ -124,6 +129,19 @@ def protobuf():
     assert_refused(third, broken(), "protobuf", "Order.extra")
 
 
+def guids_in_headers():
+    order = message_class(protoc(PROTOS, "order.proto"), "shop.Order")
+    conf = {"schema.id.serializer": header_schema_id_serializer}
+    where = SerializationContext("guids", MessageField.VALUE, [])
+    value = ProtobufSerializer(order, registry(), conf)(order(id=7), where)
+    producer = Producer(KAFKA)
+    producer.produce("guids", value, headers=where.headers)
+    assert producer.flush(60) == 0
+    deserializer = ProtobufDeserializer(order, schema_registry_client=registry())
+    assert deserializer(value, where) == order(id=7)
+    assert decoded("guids") == [{"id": "7"}]
+
+
 def administration():
     client = registry()
     schema = Schema('"string"', "AVRO")
@@ -143,4 +161,5 @@ def administration():
 avro()
 json_schema()
 protobuf()
+guids_in_headers()
 administration()
