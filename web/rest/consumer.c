@@ -173,10 +173,13 @@ static void advance(struct timer *timer)
 
     if (consumer_is_outdated(consumer)) {
         consumer_free(consumer);
-    } else if (consumer->call != NULL) {
         return;
-    } else if ((consumer->must_leave || joins) && consumer->commits_automatically &&
-               consumer->has_uncommitted) {
+    }
+    if (consumer->call != NULL) {
+        return;
+    }
+    if ((consumer->must_leave || joins) && consumer->commits_automatically &&
+        consumer->has_uncommitted) {
         consumer_commit_positions(consumer);
     } else if (consumer->must_leave && is_member) {
         consumer_leave(consumer);

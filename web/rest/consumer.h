@@ -135,7 +135,7 @@ void task_acknowledge(struct task *task);
 
 /* cursors.c */
 
-int compare_cursors(const void *a, const void *b);
+int compare_cursors(const void *left, const void *right);
 struct cursor *consumer_cursor(const struct consumer *consumer, struct str topic,
                                int32_t partition);
 
