@@ -96,9 +96,16 @@ static void rebalance(struct link **links, struct join_group_req *joins, int cou
 {
     struct sync_group_req *syncs = xcalloc((size_t)count, sizeof *syncs);
 
-    for (int i = 0; i < count; i++) {
+    /* The first rebalance of a group waits for nobody. The second waits for the first member. */
+    const struct join_group_resp *first = link_call(links[0], &join_group_api, JOIN_VERSION, joins);
+    struct heartbeat_req heartbeat = {joins->group_id, first->generation, joins->member_id};
+    for (int i = 1; i < count; i++) {
         link_send(links[i], &join_group_api, JOIN_VERSION, &joins[i]);
     }
+    for (const struct heartbeat_resp *resp = NULL; resp == NULL || resp->error == KAFKA_NONE;) {
+        resp = link_call(links[0], &heartbeat_api, 0, &heartbeat);
+    }
+    link_send(links[0], &join_group_api, JOIN_VERSION, joins);
     for (int i = 0; i < count; i++) {
         const struct join_group_resp *resp = link_receive(links[i], &join_group_api);
         expect_success(resp->error, "JoinGroup");
