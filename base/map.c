@@ -66,6 +66,7 @@ static struct map_entry *find_entry(const struct map *map, struct bytes key, uin
 
 static void add_entry(struct map *map, struct map_entry entry)
 {
+    ASSERT(map->entries != NULL && map->used < map->capacity);
     uint32_t *slot = find_slot(map, entry.key, entry.hash);
     map->entries[map->used] = entry;
     *slot = ++map->used;
@@ -75,21 +76,23 @@ static void add_entry(struct map *map, struct map_entry entry)
 /* Closes the holes, and sizes the map for twice what it holds. */
 static void rebuild(struct map *map)
 {
-    struct map rebuilt = {.capacity = MIN_CAPACITY};
-    while (rebuilt.capacity < map->count * 2) {
-        ASSERT(rebuilt.capacity <= UINT32_MAX / 2);
-        rebuilt.capacity *= 2;
+    struct map old = *map;
+    uint32_t capacity = MIN_CAPACITY;
+    while (capacity < old.count * 2) {
+        ASSERT(capacity <= UINT32_MAX / 2);
+        capacity *= 2;
     }
-    rebuilt.entries = xcalloc(rebuilt.capacity, sizeof *rebuilt.entries);
-    rebuilt.slots = xcalloc((size_t)rebuilt.capacity * SLOTS_PER_ENTRY, sizeof *rebuilt.slots);
+    map->entries = xcalloc(capacity, sizeof *map->entries);
+    map->slots = xcalloc((size_t)capacity * SLOTS_PER_ENTRY, sizeof *map->slots);
+    map->capacity = capacity;
+    map->count = map->used = 0;
 
-    for (uint32_t i = 0; i < map->used; i++) {
-        if (map->entries[i].value != NULL) {
-            add_entry(&rebuilt, map->entries[i]);
+    for (uint32_t i = 0; i < old.used; i++) {
+        if (old.entries[i].value != NULL) {
+            add_entry(map, old.entries[i]);
         }
     }
-    map_fini(map);
-    *map = rebuilt;
+    map_fini(&old);
 }
 
 void map_fini(struct map *map)

@@ -65,7 +65,7 @@ extern const struct row rows[];
 /* The workloads, each with its metrics. */
 
 /* Time to the first record produced and fetched, and resident memory afterwards. */
-struct sample measure_start(const struct row *row, const struct contender *contender);
+struct sample measure_start(const struct row *row, const struct contender *unstarted);
 
 /* Bytes a second, before compression; and processor time for each GB, or with many partitions,
  * resident memory. */

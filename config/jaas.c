@@ -26,7 +26,8 @@ static void skip(struct reader *reader, size_t size)
 static void skip_past(struct reader *reader, struct str end)
 {
     const char *found = memmem(reader->rest.data, reader->rest.size, end.data, end.size);
-    skip(reader, found != NULL ? (size_t)(found - reader->rest.data) + end.size : reader->rest.size);
+    skip(reader,
+         found != NULL ? (size_t)(found - reader->rest.data) + end.size : reader->rest.size);
 }
 
 static void skip_blanks(struct reader *reader)

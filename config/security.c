@@ -159,7 +159,8 @@ static void resolve_client_auth(const struct broker_config *config,
         (!listener->has_sasl || find_scoped(config, listener->name.data, NULL, key) != NULL)) {
         struct str wish = str_trim(str_from(listener_setting(config, listener, NULL, key)));
         listener->needs_certificate = str_is_folded(wish, "required");
-        listener->asks_certificate = listener->needs_certificate || str_is_folded(wish, "requested");
+        listener->asks_certificate =
+            listener->needs_certificate || str_is_folded(wish, "requested");
     }
 }
 

@@ -48,6 +48,7 @@ const struct load loads[] = {
     {"members", run_growth, "members of one group", 500, load_members},
     {"log", run_growth, "GB of log", 20, load_log},
     {"restart", run_restart, .size = 20},
+    {"bounded", run_bounded, .size = 30},
     {"soak", run_soak, .size = 20},
     {0},
 };

@@ -27,6 +27,7 @@ void load_members(const struct contender *broker, int count);
 void load_log(const struct contender *broker, int gigabytes);
 
 bool run_restart(const struct load *load, const char *directory);
+bool run_bounded(const struct load *load, const char *directory);
 bool run_soak(const struct load *load, const char *directory);
 
 #endif

@@ -1,4 +1,5 @@
-/* broker/security/acl.h: the words that ACLs are made of. The numbers are Kafka's, and are stored. */
+/* broker/security/acl.h: the words that ACLs are made of. The numbers are Kafka's, and are stored.
+ */
 #ifndef BROKER_SECURITY_ACL_H
 #define BROKER_SECURITY_ACL_H
 

@@ -185,7 +185,8 @@ static bool range_parse(struct str text, struct address_range *range)
                           : inet_pton(AF_INET6, address, range->address) == 1 ? 128
                                                                               : 0;
     range->prefix_bits = range->address_bits;
-    return range->address_bits > 0 && (text.data == NULL || str_to_int64(text, &range->prefix_bits)) &&
+    return range->address_bits > 0 &&
+           (text.data == NULL || str_to_int64(text, &range->prefix_bits)) &&
            range->prefix_bits >= 0 && range->prefix_bits <= range->address_bits;
 }
 
@@ -238,10 +239,10 @@ static enum acl_verdict judge_group(const struct acl_group *group, const struct 
 {
     for (size_t i = 0; group != NULL && i < group->acls.count; i++) {
         const struct acl_key *acl = &group->acls.items[i];
-        bool applies = covers(acl, action->operation) &&
-                       (str_equal(acl->principal, action->principal) ||
-                        str_is(acl->principal, "User:*")) &&
-                       host_matches(acl->host, action->host);
+        bool applies =
+            covers(acl, action->operation) &&
+            (str_equal(acl->principal, action->principal) || str_is(acl->principal, "User:*")) &&
+            host_matches(acl->host, action->host);
         enum acl_verdict own = !applies                       ? ACL_NOT_GRANTED
                                : acl->permission == ACL_ALLOW ? ACL_GRANTED
                                                               : ACL_DENIED;

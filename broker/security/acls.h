@@ -59,7 +59,8 @@ enum acl_verdict {
 
 enum acl_verdict acls_judge(const struct acls *acls, const struct action *action);
 
-/* Whether the action is granted, and not denied, on some resource of its type, whatever its name. */
+/* Whether the action is granted, and not denied, on some resource of its type, whatever its name.
+ */
 bool acls_grant_any(const struct acls *acls, const struct action *action);
 
 #endif

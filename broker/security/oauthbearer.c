@@ -1,4 +1,5 @@
-/* broker/security/oauthbearer.c: OAUTHBEARER (RFC 7628), with Kafka's unsigned development tokens. */
+/* broker/security/oauthbearer.c: OAUTHBEARER (RFC 7628), with Kafka's unsigned development tokens.
+ */
 #include <jansson.h>
 
 #include "base/base64.h"
@@ -110,7 +111,8 @@ static void check_token(struct attempt *attempt, struct str token)
 
     if (attempt->cause != NULL) {
         buffer_format(&attempt->reply, INVALID_TOKEN);
-    } else if (!has_scope(json_object_get(claims, rules->scope_claim.data), rules->required_scope)) {
+    } else if (!has_scope(json_object_get(claims, rules->scope_claim.data),
+                          rules->required_scope)) {
         attempt->cause = "its token lacks the required scope";
         buffer_format(&attempt->reply, "{\"status\":\"insufficient_scope\", \"scope\":\"[%s]\"}",
                       rules->required_scope.data);

@@ -33,8 +33,8 @@ static int read_jaas(const struct broker *broker, const struct listener_config *
                      enum sasl_mechanism mechanism, struct settings *options, struct error *error)
 {
     const char *module = mechanism == SASL_PLAIN ? "PlainLoginModule" : "OAuthBearerLoginModule";
-    const char *text =
-        listener_setting(broker->config, config, sasl_mechanism_name(mechanism), "sasl.jaas.config");
+    const char *text = listener_setting(broker->config, config, sasl_mechanism_name(mechanism),
+                                        "sasl.jaas.config");
 
     if (text == NULL) {
         return config_jaas_path(broker->config).data != NULL
@@ -157,7 +157,8 @@ int sasl_settings_read(struct broker *broker, const struct listener_config *conf
                              STR_ARG(name));
     }
     if (rc == 0 && listener->mechanism_count == 0) {
-        return error_set(error, -EINVAL, "sasl.enabled.mechanisms is empty, so nobody could log in");
+        return error_set(error, -EINVAL,
+                         "sasl.enabled.mechanisms is empty, so nobody could log in");
     }
     return rc;
 }

@@ -91,8 +91,9 @@ static enum attempt_result verify(struct attempt *attempt, struct str message)
 {
     const char *comma = message.size > 0 ? memrchr(message.data, ',', message.size) : NULL;
     size_t signed_size = comma != NULL ? (size_t)(comma - message.data) : 0;
-    struct str rest =
-        comma != NULL ? str_slice(message, signed_size + 1, message.size - signed_size - 1) : STR("");
+    struct str rest = comma != NULL
+                          ? str_slice(message, signed_size + 1, message.size - signed_size - 1)
+                          : STR("");
     struct str proof;
 
     if (!scram_take_attribute(&rest, 'p', &proof) || !repeats_challenge(attempt, message)) {

@@ -203,10 +203,10 @@ int secure_write_settings(const struct secure_files *files, const char *bootstra
     struct buffer librdkafka = {0};
     struct buffer login = {0};
 
-    buffer_format(&login, "org.apache.kafka.common.security.%s required username=\"%s\" password=\"",
-                  strcmp(mechanism, "PLAIN") == 0 ? "plain.PlainLoginModule"
-                                                  : "scram.ScramLoginModule",
-                  SECURE_USER);
+    buffer_format(
+        &login, "org.apache.kafka.common.security.%s required username=\"%s\" password=\"",
+        strcmp(mechanism, "PLAIN") == 0 ? "plain.PlainLoginModule" : "scram.ScramLoginModule",
+        SECURE_USER);
     for (const char *c = files->password.data; *c != '\0'; c++) {
         buffer_format(&login, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
     }

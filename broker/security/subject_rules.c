@@ -135,7 +135,8 @@ bool subject_rules_apply(const struct subject_rules *rules, struct str subject, 
             count = 1;
             continue;
         }
-        count = pcre2_match(rule->pattern, (PCRE2_SPTR)subject.data, subject.size, 0, 0, match, NULL);
+        count =
+            pcre2_match(rule->pattern, (PCRE2_SPTR)subject.data, subject.size, 0, 0, match, NULL);
         if (count >= 0) {
             substitute(rule, subject, pcre2_get_ovector_pointer(match),
                        count > 0 ? (size_t)count : MAX_GROUPS, name);

@@ -5,8 +5,8 @@
 #ifndef BROKER_SECURITY_THROTTLE_H
 #define BROKER_SECURITY_THROTTLE_H
 
-#include "broker/security/access.h"
 #include "broker/request.h"
+#include "broker/security/access.h"
 #include "broker/store.h"
 
 /* The functions below are only worth calling while this holds. */

@@ -25,7 +25,8 @@ static void add_hosts(X509 *certificate, X509 *issuer, const char *const *hosts)
     for (; hosts != NULL && *hosts != NULL; hosts++) {
         struct in6_addr address;
         const char *separator = list.size > 0 ? "," : "";
-        if (inet_pton(AF_INET, *hosts, &address) == 1 || inet_pton(AF_INET6, *hosts, &address) == 1) {
+        if (inet_pton(AF_INET, *hosts, &address) == 1 ||
+            inet_pton(AF_INET6, *hosts, &address) == 1) {
             buffer_format(&list, "%sIP:%s", separator, *hosts);
         } else if (**hosts != '\0' && (*hosts)[strspn(*hosts, name_characters)] == '\0') {
             buffer_format(&list, "%sDNS:%s", separator, *hosts);

@@ -12,7 +12,7 @@ enum { KEYSTORE_MAX_BYTES = 4 << 20 };
 
 /* A zeroed one is empty. */
 struct keystore {
-    EVP_PKEY *key;           /* May be NULL. */
+    EVP_PKEY *key;            /* May be NULL. */
     VEC(X509 *) certificates; /* The key's own comes first. */
 };
 

@@ -54,7 +54,8 @@ struct openssl_functions {
 /* Filled once for the whole process, by the first openssl_load. */
 extern struct openssl_functions openssl;
 
-/* Call it, from any thread, before anything else in this folder. -ENOTSUP if there is no library. */
+/* Call it, from any thread, before anything else in this folder. -ENOTSUP if there is no library.
+ */
 int openssl_load(struct error *error);
 
 /* OpenSSL's words for the failure of its last call on this thread, which it then forgets. */

@@ -95,9 +95,10 @@ static int send_scram_proof(struct sasl_client *client, struct str challenge, st
     int64_t iterations;
 
     if (!scram_take_attribute(&rest, 'r', &nonce) || !str_has_prefix(nonce, own_nonce) ||
-        !scram_take_attribute(&rest, 's', &salt_text) || !scram_take_attribute(&rest, 'i', &count) ||
-        !str_to_int64(count, &iterations) || iterations < SCRAM_MIN_ITERATIONS ||
-        iterations > SCRAM_MAX_ITERATIONS || !base64_decode(salt_text, &salt)) {
+        !scram_take_attribute(&rest, 's', &salt_text) ||
+        !scram_take_attribute(&rest, 'i', &count) || !str_to_int64(count, &iterations) ||
+        iterations < SCRAM_MIN_ITERATIONS || iterations > SCRAM_MAX_ITERATIONS ||
+        !base64_decode(salt_text, &salt)) {
         buffer_fini(&salt);
         return error_set(error, -EBADMSG, "the broker's SCRAM challenge is not valid");
     }
@@ -119,9 +120,9 @@ static int check_scram_server(struct sasl_client *client, struct str challenge, 
 {
     struct buffer signature = {0};
     struct str text;
-    bool is_genuine = scram_take_attribute(&challenge, 'v', &text) &&
-                      base64_decode(text, &signature) &&
-                      secrets_equal(buffer_bytes(&signature), digest_bytes(&client->server_signature));
+    bool is_genuine =
+        scram_take_attribute(&challenge, 'v', &text) && base64_decode(text, &signature) &&
+        secrets_equal(buffer_bytes(&signature), digest_bytes(&client->server_signature));
     buffer_fini(&signature);
     return is_genuine ? 0
                       : error_set(error, -EACCES, "the broker cannot prove that it knows the user");

@@ -154,12 +154,14 @@ static int limit_ciphers(SSL_CTX *shared, const char *list, struct error *error)
         buffer_format(str_is(standard, name) ? &modern : &older, "%s:", name);
         str_free(&standard);
     }
-    if (rc == 0 && (!openssl.SSL_CTX_set_ciphersuites(shared, buffer_text(&modern)) ||
-                    (older.size > 0 && !openssl.SSL_CTX_set_cipher_list(shared, buffer_text(&older))))) {
+    if (rc == 0 &&
+        (!openssl.SSL_CTX_set_ciphersuites(shared, buffer_text(&modern)) ||
+         (older.size > 0 && !openssl.SSL_CTX_set_cipher_list(shared, buffer_text(&older))))) {
         rc = error_set(error, -EINVAL, "ssl.cipher.suites: %s", openssl_reason());
     }
     if (modern.size == 0 || older.size == 0) {
-        openssl.SSL_CTX_set_options(shared, modern.size == 0 ? SSL_OP_NO_TLSv1_3 : SSL_OP_NO_TLSv1_2);
+        openssl.SSL_CTX_set_options(shared,
+                                    modern.size == 0 ? SSL_OP_NO_TLSv1_3 : SSL_OP_NO_TLSv1_2);
     }
     buffer_fini(&modern);
     buffer_fini(&older);

@@ -8,7 +8,7 @@
 struct tls_context {
     SSL_CTX *shared;
     BIO_METHOD *queueing;
-    struct buffer spare;  /* A queue that no connection needs just now. */
+    struct buffer spare; /* A queue that no connection needs just now. */
     bool ignores_host_name;
 };
 

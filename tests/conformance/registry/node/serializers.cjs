@@ -18,14 +18,17 @@ const kafka = new Kafka({
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
 // Three versions of each: the first, a compatible one, and one that is not.
-const avro = [[], [{ name: "note", type: "string", default: "" }], [{ name: "note", type: "int" }]].map(
-  (more) =>
-    JSON.stringify({
-      type: "record",
-      name: "Order",
-      namespace: "shop",
-      fields: [{ name: "id", type: "int" }, ...more],
-    }),
+const avro = [
+  [],
+  [{ name: "note", type: "string", default: "" }],
+  [{ name: "note", type: "int" }],
+].map((more) =>
+  JSON.stringify({
+    type: "record",
+    name: "Order",
+    namespace: "shop",
+    fields: [{ name: "id", type: "int" }, ...more],
+  }),
 );
 const json = [{}, { note: { type: "string" } }, { note: { type: "integer" } }].map((more) =>
   JSON.stringify({
@@ -51,13 +54,20 @@ async function roundTrip(topic, encoded) {
   await consumer.subscribe({ topic, fromBeginning: true });
   await new Promise((resolve) => {
     consumer.run({
-      eachMessage: async ({ message }) => received.push(message.value) === encoded.length && resolve(),
+      eachMessage: async ({ message }) =>
+        received.push(message.value) === encoded.length && resolve(),
     });
   });
   await consumer.disconnect();
 
   const printed = execFileSync("klamm", ["consume", topic, "-e", "--decode"], { encoding: "utf8" });
-  assert.deepEqual(printed.trim().split("\n").map((line) => JSON.parse(line)), values);
+  assert.deepEqual(
+    printed
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+    values,
+  );
   return received;
 }
 
@@ -84,12 +94,17 @@ async function testConfluent(schemaType, versions, Serializer, Deserializer) {
   const encoded = [];
   for (const [i, value] of values.entries()) {
     await register(versions[i]);
-    const serializer = new Serializer(client(), confluent.SerdeType.VALUE, { useLatestVersion: true });
+    const serializer = new Serializer(client(), confluent.SerdeType.VALUE, {
+      useLatestVersion: true,
+    });
     encoded.push(await serializer.serialize(topic, value));
   }
   const reader = new Deserializer(client(), confluent.SerdeType.VALUE, {});
   const received = await roundTrip(topic, encoded);
-  assert.deepEqual(plain(await Promise.all(received.map((bytes) => reader.deserialize(topic, bytes)))), values);
+  assert.deepEqual(
+    plain(await Promise.all(received.map((bytes) => reader.deserialize(topic, bytes)))),
+    values,
+  );
   await assert.rejects(register(versions[2]), /incompatible/);
 }
 
@@ -115,7 +130,10 @@ async function testConfluentProtobuf() {
     serializer.registry.add(type);
     return serializer.serialize(topic, protobuf.create(type, value));
   };
-  const received = await roundTrip(topic, [await serialize(0, values[0]), await serialize(9, values[1])]);
+  const received = await roundTrip(topic, [
+    await serialize(0, values[0]),
+    await serialize(9, values[1]),
+  ]);
   for (const [i, bytes] of received.entries()) {
     const reader = new confluent.ProtobufDeserializer(client(), confluent.SerdeType.VALUE, {});
     const { id, note } = await reader.deserialize(topic, bytes);
