@@ -27,7 +27,7 @@ test-integration test-cli test-security: $(KLAMM)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 test-sanitized: ## Run the same tests under ASan and UBSan; SUITE=storage picks one
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1' \
 		SANITIZE='$(SANITIZERS)' $(if $(SUITE),test-$(SUITE),test)
 
 .PHONY: coverage
