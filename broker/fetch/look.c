@@ -65,14 +65,14 @@ static int32_t nearer_replica(const struct fetch *fetch, const struct partition 
 {
     const struct request *request = fetch->request;
     struct str rack = fetch->req->rack;
-    int32_t best_id = NO_NODE;
-    int64_t best_end_offset = offset - 1;
 
     if (rack.size == 0 || !request->broker->config->rack_aware_fetch || partition->leader == NULL ||
         request->origin.node != partition->leader || str_equal(partition->leader->rack, rack) ||
         offset < log_start_offset(partition->log)) {
         return NO_NODE;
     }
+    int32_t best_id = NO_NODE;
+    int64_t best_end_offset = offset - 1;
     for (size_t i = 0; i < partition->replicas.count; i++) {
         const struct replica *replica = &partition->replicas.items[i];
         int64_t end_offset = partition_replica_end(partition, replica);

@@ -29,6 +29,12 @@ Test(fetch, returns_whole_batches_and_at_least_one)
     assert_text(records_text(fetched(test_send(t, API_FETCH, 16, req))->records), "0:a 1:b 2:c");
 }
 
+Test(fetch, the_extreme_offsets_are_out_of_range)
+{
+    assert_error(fetch(INT64_MIN)->error, KAFKA_OFFSET_OUT_OF_RANGE);
+    assert_error(fetch(INT64_MAX)->error, KAFKA_OFFSET_OUT_OF_RANGE);
+}
+
 Test(fetch, waits_until_enough_has_been_appended)
 {
     struct test_call *call = wait_for(100, fetch_request(0));
