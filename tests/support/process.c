@@ -81,6 +81,9 @@ struct process process_start(struct command command)
     pid_t parent = getpid();
     process.pid = fork();
     if (process.pid == 0) {
+        /* A shell has its background jobs ignore these, and a program inherits that. */
+        (void)signal(SIGINT, SIG_DFL);
+        (void)signal(SIGQUIT, SIG_DFL);
         /* The test may have died before the request to die with it took effect. */
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
             redirect(STDIN_FILENO, input_path) && redirect(STDOUT_FILENO, process.output_path) &&
