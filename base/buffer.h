@@ -39,6 +39,7 @@ static inline uint8_t *buffer_extend(struct buffer *buffer, size_t extra)
 static inline void buffer_append(struct buffer *buffer, const void *data, size_t size)
 {
     if (size > 0) {
+        ASSERT(data != NULL);
         memcpy(buffer_extend(buffer, size), data, size);
     }
 }

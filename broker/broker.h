@@ -26,7 +26,7 @@ struct broker {
 
 /* Opens the data directory that `config` names. The broker borrows all three arguments. */
 int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *config,
-                struct broker **broker, struct error *error);
+                struct broker **opened, struct error *error);
 
 /* Takes all stored state back to the snapshot at `path`, and the clock to the present. No range of
  * a log may be held but by a parked request. After a failure nothing has changed, unless `store` is

@@ -12,7 +12,7 @@ struct server;
  * dispatch_now first. Borrows `config` and `logger`. After a failure, as after server_close, run
  * the loop once more to release what is left. The process must ignore SIGPIPE. */
 int server_open(uv_loop_t *loop, struct broker_config *config, struct logger *logger,
-                struct server **server, struct error *error);
+                struct server **opened, struct error *error);
 
 /* Opens every listener's ports. On failure, close the server. */
 int server_listen(struct server *server, struct error *error);

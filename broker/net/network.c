@@ -101,6 +101,7 @@ static int bind_port(struct port *port, struct error *error)
     const struct broker *broker = port->network->broker;
     const struct broker_config *config = broker->config;
     const struct listener_config *listener = &config->listeners[port->index];
+    ASSERT(port->node != NULL);
     uint16_t *number = &port->node->ports[port->index];
 
     if (*number == 0 && listener->port != 0) {

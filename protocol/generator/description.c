@@ -285,12 +285,12 @@ static void parse_api(struct parser *parser)
 static void parse_api_message(struct parser *parser, const char *suffix,
                               struct described_message *message)
 {
-    const char *api_name = parser->description->api_name;
-    if (api_name == NULL) {
+    const char *prefix = parser->description->api_name;
+    if (prefix == NULL) {
         scanner_fail(&parser->scanner, "an 'api' line must come first");
         return;
     }
-    parse_message_fields(parser, join(parser, api_name, suffix), message);
+    parse_message_fields(parser, join(parser, prefix, suffix), message);
 }
 
 static void parse_record(struct parser *parser)
