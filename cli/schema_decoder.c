@@ -123,7 +123,8 @@ static int decode(struct schema_decoder *decoder, int32_t partition, const struc
         }
         out->size = 0;
         if (fetched->schema != NULL &&
-            schema_decode(fetched->schema, buffer_bytes(&payload), out, &problem) == 0) {
+            schema_decode(fetched->schema, buffer_bytes(&payload),
+                          &(size_t){SCHEMA_MAX_DECODED_BYTES}, out, &problem) == 0) {
             *json = buffer_bytes(out);
         } else if (decoder->note_count++ < MAX_NOTES) {
             output_note("the %s at offset %" PRId64 " of partition %d is not decoded: %s: %s%s",

@@ -17,8 +17,10 @@ struct schema_format {
     void (*release)(struct schema *schema);
     bool (*can_read)(const struct schema *reader, const struct schema *writer,
                      struct findings *findings);
-    int (*decode)(const struct schema *schema, struct bytes payload, struct json *out,
-                  struct error *error);
+    int (*render)(const struct schema *schema, struct buffer *out, struct error *error);
+    /* Gives up soon after `out` has `max_bytes`. */
+    int (*decode)(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                  struct json *out, struct error *error);
 };
 
 extern const struct schema_format avro_format;

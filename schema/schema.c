@@ -138,6 +138,11 @@ bool schema_can_read(const struct schema *reader, const struct schema *writer,
     return can_read;
 }
 
+int schema_render(const struct schema *schema, struct buffer *out, struct error *error)
+{
+    return formats[schema->type]->render(schema, out, error);
+}
+
 bool schema_unframe(struct bytes record, int32_t *id, struct bytes *payload)
 {
     if (record.size < FRAME_BYTES || record.data[0] != 0) {
@@ -148,14 +153,19 @@ bool schema_unframe(struct bytes record, int32_t *id, struct bytes *payload)
     return true;
 }
 
-int schema_decode(const struct schema *schema, struct bytes payload, struct buffer *out,
-                  struct error *error)
+int schema_decode(const struct schema *schema, struct bytes payload, size_t *budget_bytes,
+                  struct buffer *out, struct error *error)
 {
+    if (payload.size > *budget_bytes) {
+        return error_set(error, -EINVAL, "the data is too large as JSON");
+    }
     struct buffer decoded = {0};
-    int rc = formats[schema->type]->decode(schema, payload, &(struct json){.out = &decoded}, error);
+    int rc = formats[schema->type]->decode(schema, payload, *budget_bytes,
+                                           &(struct json){.out = &decoded}, error);
     if (rc == 0) {
         buffer_append(out, decoded.data, decoded.size);
     }
+    *budget_bytes -= MIN(MAX(decoded.size, payload.size), *budget_bytes);
     buffer_fini(&decoded);
     return rc;
 }

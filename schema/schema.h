@@ -64,12 +64,20 @@ void schema_free(struct schema *schema);
 bool schema_can_read(const struct schema *reader, const struct schema *writer,
                      struct findings *findings);
 
+/* Appends the language's second form: for Protobuf the descriptor in base64, and for Avro the text
+ * with the types of its references written into it. JSON Schema has none, and must not be asked.
+ * Returns 0 or -E2BIG. */
+int schema_render(const struct schema *schema, struct buffer *out, struct error *error);
+
 /* Splits a record in the registry's framing: a zero byte, a schema id, and the payload. */
 bool schema_unframe(struct bytes record, int32_t *id, struct bytes *payload);
 
 /* Appends a payload as JSON: Avro in its JSON encoding, and Protobuf, which starts with its message
- * indexes, in its JSON mapping. Returns 0, or -EINVAL and leaves `out` as it was. */
-int schema_decode(const struct schema *schema, struct bytes payload, struct buffer *out,
-                  struct error *error);
+ * indexes, in its JSON mapping. Returns 0, or -EINVAL and leaves `out` as it was.
+ *
+ * A few bytes can stand for much JSON. So it gives up at `*budget_bytes`, and takes from that what
+ * it has read or written, even in vain. */
+int schema_decode(const struct schema *schema, struct bytes payload, size_t *budget_bytes,
+                  struct buffer *out, struct error *error);
 
 #endif

@@ -74,13 +74,15 @@ static inline struct str avro_symbol(const struct avro_type *type, size_t index)
 /* Checks every field's default against its type. */
 int avro_check_defaults(const struct avro_schema *schema, struct error *error);
 
-/* Writes attributes in Apache Avro's order, and types that `origin` does not define by name. */
-void avro_print(const struct avro_type *root, const struct schema_source *origin, bool is_sorted,
+/* Writes attributes in Apache Avro's order, and types that `origin` does not define by name.
+ * Without an `origin`, each is defined where it is first used. Returns false, with `out` of no use,
+ * if that gets too long or too deep. */
+bool avro_print(const struct avro_type *root, const struct schema_source *origin, bool is_sorted,
                 struct buffer *out);
 
 bool avro_can_read(const struct schema *reader, const struct schema *writer,
                    struct findings *findings);
-int avro_decode(const struct schema *schema, struct bytes payload, struct json *out,
-                struct error *error);
+int avro_decode(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                struct json *out, struct error *error);
 
 #endif

@@ -9,6 +9,7 @@ enum { MAX_VALUES_PER_BYTE = 1000, MAX_VALUES_OF_NO_BYTES = 100 * 1000 };
 struct decoder {
     struct bytes rest;
     struct json *json;
+    size_t max_bytes;
     int64_t values_left;
     const char *problem;
     const struct avro_field *field; /* The innermost one that failed. */
@@ -169,7 +170,7 @@ static bool decode(struct decoder *decoder, const struct avro_type *type)
     if (json->depth > SCHEMA_MAX_DEPTH) {
         return fail(decoder, "the data is nested too deeply");
     }
-    if (decoder->values_left-- == 0 || json->out->size > SCHEMA_MAX_DECODED_BYTES) {
+    if (decoder->values_left-- == 0 || json->out->size > decoder->max_bytes) {
         return fail(decoder, "the data is too large as JSON");
     }
     switch (type->kind) {
@@ -195,13 +196,14 @@ static bool decode(struct decoder *decoder, const struct avro_type *type)
     }
 }
 
-int avro_decode(const struct schema *schema, struct bytes payload, struct json *out,
-                struct error *error)
+int avro_decode(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                struct json *out, struct error *error)
 {
     const struct avro_type *root = ((const struct avro_schema *)schema->model)->root;
     struct decoder decoder = {
         .rest = payload,
         .json = out,
+        .max_bytes = max_bytes,
         .values_left = MAX_VALUES_OF_NO_BYTES + (int64_t)payload.size * MAX_VALUES_PER_BYTE,
     };
     /* Confluent's serializers write a record of plain bytes without its length. */

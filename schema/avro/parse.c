@@ -348,9 +348,10 @@ static int avro_parse(struct schema *schema, const struct schema_closure *closur
     }
     if (rc == 0) {
         struct buffer text = {0};
-        avro_print(model->root, parser.source, false, &text);
+        /* A text that is cut short is too long as well, and is refused for that. */
+        (void)avro_print(model->root, parser.source, false, &text);
         schema->canonical = schema_keep_text(schema, &text);
-        avro_print(model->root, parser.source, true, &text);
+        (void)avro_print(model->root, parser.source, true, &text);
         schema->normalized = schema_keep_text(schema, &text);
     }
     return rc;
@@ -369,10 +370,23 @@ static void avro_release(struct schema *schema)
     VEC_FINI(&model->documents);
 }
 
+static int avro_render(const struct schema *schema, struct buffer *out, struct error *error)
+{
+    const struct avro_schema *model = schema->model;
+    if (!avro_print(model->root, NULL, false, out)) {
+        return error_set(error, -E2BIG,
+                         "with its references written into it, the schema has more than %d bytes "
+                         "or %d levels",
+                         SCHEMA_MAX_TOTAL_BYTES, SCHEMA_MAX_DEPTH);
+    }
+    return 0;
+}
+
 const struct schema_format avro_format = {
     .name = "AVRO",
     .parse = avro_parse,
     .release = avro_release,
     .can_read = avro_can_read,
+    .render = avro_render,
     .decode = avro_decode,
 };

@@ -8,6 +8,8 @@ struct printer {
     struct json json;
     const struct schema_source *origin;
     bool is_sorted;
+    int depth;
+    bool is_cut_short;
     struct map printed;
 };
 
@@ -138,8 +140,9 @@ static void print_object(struct printer *printer, const char *key, const struct 
 static void print_type(struct printer *printer, const char *key, const struct avro_type *type,
                        struct str space)
 {
-    /* Names can grow as they are printed. A text this long is refused, so it need not be whole. */
-    if (printer->json.out->size > SCHEMA_MAX_TOTAL_BYTES) {
+    /* Names can grow as they are printed, and types of references can lead to one another. */
+    if (printer->depth++ > SCHEMA_MAX_DEPTH || printer->json.out->size > SCHEMA_MAX_TOTAL_BYTES) {
+        printer->is_cut_short = true;
         json_put_null(&printer->json, key);
     } else if (type->kind == AVRO_UNION) {
         json_begin_array(&printer->json, key);
@@ -150,18 +153,20 @@ static void print_type(struct printer *printer, const char *key, const struct av
     } else if (type->kind <= AVRO_STRING && json_object_size(type->node) <= 1) {
         json_put_text(&printer->json, key, avro_kind_names[type->kind]);
     } else if (avro_is_named(type) &&
-               (type->origin != printer->origin ||
+               ((printer->origin != NULL && type->origin != printer->origin) ||
                 map_put(&printer->printed, str_bytes(type->full_name), printer) != NULL)) {
         print_name(printer, key, type->full_name, space, false);
     } else {
         print_object(printer, key, type, space);
     }
+    printer->depth--;
 }
 
-void avro_print(const struct avro_type *root, const struct schema_source *origin, bool is_sorted,
+bool avro_print(const struct avro_type *root, const struct schema_source *origin, bool is_sorted,
                 struct buffer *out)
 {
     struct printer printer = {.json = {.out = out}, .origin = origin, .is_sorted = is_sorted};
     print_type(&printer, NULL, root, STR(""));
     map_fini(&printer.printed);
+    return !printer.is_cut_short;
 }

@@ -194,13 +194,23 @@ static bool judge(void *context, struct pair pair)
                                          : implies_clause(comparison, question);
 }
 
-bool json_schema_accepts(struct json_comparison *comparison, json_t *reader, json_t *writer)
+bool json_schema_accepts(struct json_comparison *comparison, json_t *reader, json_t *writer,
+                         unsigned kinds)
 {
     if (reader == NULL || json_is_true(reader)) {
         return true;
     }
     writer = writer != NULL ? writer : json_true();
-    return ask(comparison, (struct question){reader, writer, CLAUSE_ALL, KIND_ANY});
+    return ask(comparison, (struct question){reader, writer, CLAUSE_ALL, kinds});
+}
+
+bool json_schema_accepts_quietly(struct json_comparison *comparison, json_t *reader, json_t *writer,
+                                 unsigned kinds)
+{
+    comparison->findings->trials++;
+    bool holds = json_schema_accepts(comparison, reader, writer, kinds);
+    comparison->findings->trials--;
+    return holds;
 }
 
 bool json_schema_can_read(const struct schema *reader, const struct schema *writer,
@@ -208,7 +218,8 @@ bool json_schema_can_read(const struct schema *reader, const struct schema *writ
 {
     struct json_comparison comparison = {reader->model, writer->model, findings};
     size_t mark = findings_enter(findings, "", STR("#"));
-    bool holds = json_schema_accepts(&comparison, comparison.reader->root, comparison.writer->root);
+    bool holds = json_schema_accepts(&comparison, comparison.reader->root, comparison.writer->root,
+                                     KIND_ANY);
     findings_leave(findings, mark);
     return holds;
 }

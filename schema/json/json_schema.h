@@ -1,5 +1,5 @@
 /* schema/json/json_schema.h: a JSON Schema of any draft from 4 on: its documents, and where each
- * $ref leads. Every keyword that comparing reads is known to have the right shape. */
+ * $ref leads. Every keyword that holds subschemas is known to have the right shape. */
 #ifndef SCHEMA_JSON_JSON_SCHEMA_H
 #define SCHEMA_JSON_JSON_SCHEMA_H
 
@@ -25,7 +25,8 @@ struct json_schema {
     struct map links; /* From the address of a subschema with a $ref. */
 };
 
-/* The subschema that the $ref of `node` names; NULL if it has none. */
+/* The subschema that the $ref of `node` names; NULL if it has none. A $dynamicRef or $recursiveRef
+ * leads where a $ref with its text would. */
 json_t *json_schema_target(const struct json_schema *schema, const json_t *node);
 
 /* The set that a name in "type" stands for; 0 for an unknown one. */
@@ -40,21 +41,54 @@ struct json_comparison {
     struct findings *findings;
 };
 
-/* Whether `reader` accepts every value that `writer` does. NULL accepts anything. */
-bool json_schema_accepts(struct json_comparison *comparison, json_t *reader, json_t *writer);
+/* compare.c */
+
+/* Whether `reader` accepts every value of these kinds that `writer` does. NULL accepts anything. */
+bool json_schema_accepts(struct json_comparison *comparison, json_t *reader, json_t *writer,
+                         unsigned kinds);
+
+/* The same, without noting a reason. */
+bool json_schema_accepts_quietly(struct json_comparison *comparison, json_t *reader, json_t *writer,
+                                 unsigned kinds);
+
+bool json_schema_can_read(const struct schema *reader, const struct schema *writer,
+                          struct findings *findings);
+
+/* keywords.c */
 
 /* The kinds of value that the type, enum and const of `node` allow. */
 unsigned json_schema_kinds(struct findings *findings, const json_t *node);
 
-/* The same as json_schema_accepts for values of the given kinds, going only by the keywords of the
- * two nodes that do not combine other schemas. */
+/* As json_schema_accepts, leaving aside the reader's $ref, allOf, anyOf and oneOf. The functions
+ * below that compare are its parts. */
 bool json_schema_keywords_accept(struct json_comparison *comparison, json_t *reader, json_t *writer,
                                  unsigned kinds);
 
-/* The part of that which is about objects. */
+/* The schemas of an array's first items, and that of the others. Either may be NULL. */
+const json_t *json_schema_tuple(const json_t *node);
+json_t *json_schema_later_items(const json_t *node);
+
+/* objects.c */
+
 bool json_schema_objects_accept(struct json_comparison *comparison, json_t *reader, json_t *writer);
 
-bool json_schema_can_read(const struct schema *reader, const struct schema *writer,
-                          struct findings *findings);
+/* conditions.c */
+
+bool json_schema_negation_accepts(struct json_comparison *comparison, json_t *reader,
+                                  json_t *writer);
+bool json_schema_condition_accepts(struct json_comparison *comparison, json_t *reader,
+                                   json_t *writer, unsigned kinds);
+bool json_schema_contains_accepts(struct json_comparison *comparison, json_t *reader,
+                                  json_t *writer);
+
+/* unevaluated.c */
+
+/* Whether `node` combines no other schemas. Then its "unevaluated" keywords mean the same as the
+ * "additional" ones, and are compared with those. */
+bool json_schema_stands_alone(const struct json_schema *schema, const json_t *node);
+
+/* `kind` is KIND_OBJECT or KIND_ARRAY. */
+bool json_schema_unevaluated_accepts(struct json_comparison *comparison, json_t *reader,
+                                     json_t *writer, unsigned kind);
 
 #endif

@@ -199,27 +199,82 @@ static bool pattern_accepts(struct findings *findings, const json_t *reader, con
                         json_string_value(pattern), findings->writer);
 }
 
-/* The schemas of the first items: "prefixItems" since draft 2020-12, and "items" before. */
-static const json_t *tuple_of(const json_t *node)
+/* The formats that the drafts define, each with one that takes all its strings. Others only
+ * annotate. */
+static const struct {
+    const char *name;
+    const char *wider;
+} formats[] = {
+    {"date"},
+    {"date-time"},
+    {"duration"},
+    {"email", "idn-email"},
+    {"hostname", "idn-hostname"},
+    {"idn-email"},
+    {"idn-hostname"},
+    {"ipv4"},
+    {"ipv6"},
+    {"iri", "iri-reference"},
+    {"iri-reference"},
+    {"json-pointer"},
+    {"regex"},
+    {"relative-json-pointer"},
+    {"time"},
+    {"uri", "iri"},
+    {"uri", "iri-reference"},
+    {"uri", "uri-reference"},
+    {"uri-reference", "iri-reference"},
+    {"uri-template"},
+    {"uuid"},
+};
+
+static bool format_accepts(struct findings *findings, const json_t *reader, const json_t *writer)
+{
+    struct str format = json_str(json_object_get(reader, "format"));
+    struct str old = json_str(json_object_get(writer, "format"));
+    bool restricts = false;
+    for (size_t i = 0; format.size > 0 && i < COUNT_OF(formats); i++) {
+        if (formats[i].wider != NULL && str_is(old, formats[i].name) &&
+            str_is(format, formats[i].wider)) {
+            return true;
+        }
+        restricts |= str_is(format, formats[i].name);
+    }
+    return !restricts || str_equal(format, old) ||
+           findings_add(findings, old.data == NULL ? "FORMAT_ADDED" : "FORMAT_CHANGED",
+                        "%s has the format %.*s, and %s does not", findings->reader,
+                        STR_ARG(format), findings->writer);
+}
+
+/* It is "prefixItems" since draft 2020-12, and "items" before. */
+const json_t *json_schema_tuple(const json_t *node)
 {
     const json_t *prefix = json_object_get(node, "prefixItems");
     return prefix != NULL ? prefix : json_object_get(node, "items");
 }
 
-static json_t *item_schema(const json_t *node, size_t index)
+json_t *json_schema_later_items(const json_t *node)
 {
-    if (index < json_array_size(tuple_of(node))) {
-        return json_array_get(tuple_of(node), index);
-    }
     json_t *items = json_object_get(node, "items");
     return json_is_array(items) ? json_object_get(node, "additionalItems") : items;
 }
 
-static bool arrays_accept(struct json_comparison *comparison, const json_t *reader,
-                          const json_t *writer)
+static json_t *item_schema(const struct json_schema *schema, const json_t *node, size_t index)
+{
+    if (index < json_array_size(json_schema_tuple(node))) {
+        return json_array_get(json_schema_tuple(node), index);
+    }
+    json_t *later = json_schema_later_items(node);
+    return later == NULL && json_schema_stands_alone(schema, node)
+               ? json_object_get(node, "unevaluatedItems")
+               : later;
+}
+
+static bool arrays_accept(struct json_comparison *comparison, json_t *reader, json_t *writer)
 {
     struct findings *findings = comparison->findings;
-    size_t fixed_count = MAX(json_array_size(tuple_of(reader)), json_array_size(tuple_of(writer)));
+    size_t fixed_count =
+        MAX(json_array_size(json_schema_tuple(reader)), json_array_size(json_schema_tuple(writer)));
     bool holds = true;
 
     for (size_t i = 0; i <= fixed_count && findings_spend(findings, 1); i++) {
@@ -227,7 +282,8 @@ static bool arrays_accept(struct json_comparison *comparison, const json_t *read
         if (i < fixed_count) {
             buffer_format(&findings->path, "/%zu", i);
         }
-        holds &= json_schema_accepts(comparison, item_schema(reader, i), item_schema(writer, i));
+        holds &= json_schema_accepts(comparison, item_schema(comparison->reader, reader, i),
+                                     item_schema(comparison->writer, writer, i), KIND_ANY);
         findings_leave(findings, mark);
     }
     if (json_is_true(json_object_get(reader, "uniqueItems")) &&
@@ -236,26 +292,9 @@ static bool arrays_accept(struct json_comparison *comparison, const json_t *read
             findings_add(findings, "UNIQUE_ITEMS_ADDED", "%s wants unique items, and %s does not",
                          findings->reader, findings->writer);
     }
+    holds &= json_schema_contains_accepts(comparison, reader, writer);
+    holds &= json_schema_unevaluated_accepts(comparison, reader, writer, KIND_ARRAY);
     return holds;
-}
-
-/* What the reader rules out, the writer must have ruled out too: the two change places. */
-static bool negation_accepts(struct json_comparison *comparison, const json_t *reader,
-                             const json_t *writer)
-{
-    struct findings *findings = comparison->findings;
-    json_t *refused = json_object_get(reader, "not");
-    json_t *old = json_object_get(writer, "not");
-    if (refused == NULL) {
-        return true;
-    }
-    struct json_comparison reverse = {comparison->writer, comparison->reader, findings};
-    findings->trials++;
-    bool holds = json_schema_accepts(&reverse, old != NULL ? old : json_false(), refused);
-    findings->trials--;
-    return holds || findings_add(findings, "NOT_TYPE_EXTENDED",
-                                 "the \"not\" in %s rules out values that %s allows",
-                                 findings->reader, findings->writer);
 }
 
 bool json_schema_keywords_accept(struct json_comparison *comparison, json_t *reader, json_t *writer,
@@ -271,9 +310,11 @@ bool json_schema_keywords_accept(struct json_comparison *comparison, json_t *rea
     }
     bool holds = listed_values_accept(findings, reader, writer, kinds);
     holds &= counts_accept(findings, reader, writer, kinds);
-    holds &= negation_accepts(comparison, reader, writer);
+    holds &= json_schema_negation_accepts(comparison, reader, writer);
+    holds &= json_schema_condition_accepts(comparison, reader, writer, kinds);
     holds &= (kinds & KIND_NUMBER) == 0 || numbers_accept(findings, reader, writer);
     holds &= (kinds & KIND_STRING) == 0 || pattern_accepts(findings, reader, writer);
+    holds &= (kinds & KIND_STRING) == 0 || format_accepts(findings, reader, writer);
     holds &= (kinds & KIND_ARRAY) == 0 || arrays_accept(comparison, reader, writer);
     holds &= (kinds & KIND_OBJECT) == 0 || json_schema_objects_accept(comparison, reader, writer);
     return holds;

@@ -29,8 +29,17 @@ static bool pattern_matches(struct findings *findings, const char *pattern, cons
     return matches;
 }
 
-/* The schema that governs a property which `node` does not list. */
-static json_t *unlisted_schema(struct findings *findings, const json_t *node, const char *name)
+/* The schema of the properties that `node` has neither a name nor a pattern for. */
+static json_t *additional_schema(const struct json_schema *schema, const json_t *node)
+{
+    json_t *additional = json_object_get(node, "additionalProperties");
+    return additional == NULL && json_schema_stands_alone(schema, node)
+               ? json_object_get(node, "unevaluatedProperties")
+               : additional;
+}
+
+/* The schema of the first pattern in `node` that matches; NULL if none does. */
+static json_t *pattern_schema(struct findings *findings, const json_t *node, const char *name)
 {
     json_t *patterns = json_object_get(node, "patternProperties");
     for (void *at = json_object_iter(patterns); at != NULL && !findings->is_exhausted;
@@ -39,15 +48,7 @@ static json_t *unlisted_schema(struct findings *findings, const json_t *node, co
             return json_object_iter_value(at);
         }
     }
-    return json_object_get(node, "additionalProperties");
-}
-
-static bool accepts_quietly(struct json_comparison *comparison, json_t *reader, json_t *writer)
-{
-    comparison->findings->trials++;
-    bool holds = json_schema_accepts(comparison, reader, writer);
-    comparison->findings->trials--;
-    return holds;
+    return NULL;
 }
 
 /* A member of "properties", or of "patternProperties", that at least one side has. */
@@ -58,19 +59,21 @@ static bool member_accepts(struct json_comparison *comparison, json_t *reader, j
     json_t *read = json_object_get(json_object_get(reader, keyword), name);
     json_t *written = json_object_get(json_object_get(writer, keyword), name);
     if (read != NULL && written != NULL) {
-        return json_schema_accepts(comparison, read, written);
+        return json_schema_accepts(comparison, read, written, KIND_ANY);
     }
     json_t *other = read != NULL ? writer : reader;
-    json_t *fallback = strcmp(keyword, "properties") == 0
-                           ? unlisted_schema(findings, other, name)
-                           : json_object_get(other, "additionalProperties");
+    json_t *fallback =
+        strcmp(keyword, "properties") == 0 ? pattern_schema(findings, other, name) : NULL;
+    if (fallback == NULL) {
+        fallback = additional_schema(read != NULL ? comparison->writer : comparison->reader, other);
+    }
     if (read == NULL) {
-        return accepts_quietly(comparison, fallback, written) ||
+        return json_schema_accepts_quietly(comparison, fallback, written, KIND_ANY) ||
                findings_add(findings, "PROPERTY_REMOVED_FROM_CLOSED_CONTENT_MODEL",
                             "'%s' is in %s, but %s neither lists nor allows it", name,
                             findings->writer, findings->reader);
     }
-    return accepts_quietly(comparison, read, fallback) ||
+    return json_schema_accepts_quietly(comparison, read, fallback, KIND_ANY) ||
            findings_add(findings, "PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL",
                         "%s restricts '%s', which %s does not list but allows with other values; "
                         "only an object with \"additionalProperties\": false can gain properties",
@@ -142,7 +145,8 @@ static bool dependencies_accept(struct json_comparison *comparison, json_t *read
         findings_enter(findings, "/", str_from(name));
         holds &= json_is_array(needs)
                      ? names_accept(findings, needs, old, NULL, "DEPENDENCY_ARRAY_EXTENDED")
-                     : json_schema_accepts(comparison, needs, json_is_array(old) ? NULL : old);
+                     : json_schema_accepts(comparison, needs, json_is_array(old) ? NULL : old,
+                                           KIND_OBJECT);
         findings_leave(findings, mark);
     }
     return holds;
@@ -160,11 +164,17 @@ bool json_schema_objects_accept(struct json_comparison *comparison, json_t *read
     holds &= dependencies_accept(comparison, reader, writer, "dependencies");
     holds &= dependencies_accept(comparison, reader, writer, "dependentRequired");
     holds &= dependencies_accept(comparison, reader, writer, "dependentSchemas");
-    if (!accepts_quietly(comparison, json_object_get(reader, "additionalProperties"),
-                         json_object_get(writer, "additionalProperties"))) {
+    if (!json_schema_accepts_quietly(comparison, additional_schema(comparison->reader, reader),
+                                     additional_schema(comparison->writer, writer), KIND_ANY)) {
         holds = findings_add(findings, "ADDITIONAL_PROPERTIES_NARROWED",
                              "%s refuses additional properties that %s allows", findings->reader,
                              findings->writer);
     }
+    holds &= json_schema_unevaluated_accepts(comparison, reader, writer, KIND_OBJECT);
+
+    size_t mark = findings_enter(findings, "/", STR("propertyNames"));
+    holds &= json_schema_accepts(comparison, json_object_get(reader, "propertyNames"),
+                                 json_object_get(writer, "propertyNames"), KIND_STRING);
+    findings_leave(findings, mark);
     return holds;
 }

@@ -174,6 +174,7 @@ static const struct resource *identify(struct parser *parser, json_t *node,
         resource = inner;
     }
     anchor = anchor.size > 0 ? anchor : json_str(json_object_get(node, "$anchor"));
+    anchor = anchor.size > 0 ? anchor : json_str(json_object_get(node, "$dynamicAnchor"));
     if (anchor.size > 0) {
         json_object_setn(resource->anchors, anchor.data, anchor.size, node);
     }
@@ -254,6 +255,17 @@ static int walk_keyword(struct parser *parser, json_t *value, enum shape shape,
     return rc;
 }
 
+/* Null if the subschema refers to none. */
+static struct str reference_of(const json_t *node)
+{
+    static const char *const keywords[] = {"$ref", "$dynamicRef", "$recursiveRef"};
+    struct str reference = STR_NULL;
+    for (size_t i = 0; i < COUNT_OF(keywords) && reference.data == NULL; i++) {
+        reference = json_str(json_object_get(node, keywords[i]));
+    }
+    return reference;
+}
+
 static int walk(struct parser *parser, json_t *node, const struct resource *resource, int depth)
 {
     if (!json_is_object(node)) {
@@ -273,7 +285,7 @@ static int walk(struct parser *parser, json_t *node, const struct resource *reso
         return 0;
     }
     link->resource = identify(parser, node, resource);
-    if (json_is_string(json_object_get(node, "$ref"))) {
+    if (reference_of(node).data != NULL) {
         map_put(&parser->model->links, address, link);
         VEC_PUSH(&parser->links, link);
     }
@@ -349,7 +361,7 @@ static const struct resource *find_resource(struct parser *parser, const struct 
 
 static int resolve(struct parser *parser, struct link *link)
 {
-    struct str reference = json_str(json_object_get(link->node, "$ref"));
+    struct str reference = reference_of(link->node);
     struct str fragment = reference;
     struct str uri;
     str_split(&fragment, '#', &uri);
@@ -366,6 +378,9 @@ static int resolve(struct parser *parser, struct link *link)
                str_has_prefix(uri, STR("https://json-schema.org/"))) {
         link->target = json_true();
         return 0;
+    }
+    if (link->target == NULL && json_object_get(link->node, "$ref") == NULL) {
+        return 0; /* What a dynamic one means may be up to a schema that uses this one. */
     }
     if (link->target == NULL) {
         return error_set(parser->error, -EINVAL, "the $ref \"%.*s\" leads nowhere%s",
@@ -447,10 +462,11 @@ static void json_schema_release(struct schema *schema)
 
 /* The payload is JSON already. Like Confluent's deserializers by default, this does not validate.
  */
-static int json_schema_decode(const struct schema *schema, struct bytes payload, struct json *out,
-                              struct error *error)
+static int json_schema_decode(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                              struct json *out, struct error *error)
 {
     (void)schema;
+    (void)max_bytes; /* The text only shrinks. */
     json_t *value = json_text_load(bytes_str(payload), JSON_IS_STRICT, error);
     if (value == NULL) {
         return -EINVAL;

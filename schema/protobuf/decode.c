@@ -16,6 +16,7 @@ enum { NANOS_PER_SECOND = 1000 * 1000 * 1000 };
 struct decoder {
     const struct proto_pool *pool;
     struct json *json;
+    size_t max_bytes;
     int depth;
     struct error *error;
 };
@@ -100,7 +101,7 @@ static bool put_value(struct decoder *decoder, const struct proto_node *field,
         json_put_raw(json, NULL, buffer_str(&text));
     }
     buffer_fini(&text);
-    return json->out->size <= SCHEMA_MAX_DECODED_BYTES ||
+    return json->out->size <= decoder->max_bytes ||
            error_set(decoder->error, false, "the data is too large as JSON");
 }
 
@@ -250,7 +251,7 @@ static bool put_message(struct decoder *decoder, const struct message *message)
 static bool decode_message(struct decoder *decoder, const struct proto_node *type,
                            struct bytes bytes)
 {
-    if (decoder->depth >= SCHEMA_MAX_DEPTH || decoder->json->out->size > SCHEMA_MAX_DECODED_BYTES) {
+    if (decoder->depth >= SCHEMA_MAX_DEPTH || decoder->json->out->size > decoder->max_bytes) {
         return error_set(decoder->error, false, "the data is too deep or too large as JSON");
     }
     struct message message = {type};
@@ -286,10 +287,11 @@ static const struct proto_node *take_indexes(const struct proto_node *node, stru
     return count == 0 ? nth_message(node, 0) : node;
 }
 
-int proto_decode(const struct schema *schema, struct bytes payload, struct json *out,
-                 struct error *error)
+int proto_decode(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                 struct json *out, struct error *error)
 {
-    struct decoder decoder = {.pool = schema->model, .json = out, .error = error};
+    struct decoder decoder = {
+        .pool = schema->model, .json = out, .max_bytes = max_bytes, .error = error};
     struct bytes message = payload;
     const struct proto_node *type = take_indexes(decoder.pool->root, &message);
     if (type == NULL) {

@@ -164,10 +164,18 @@ static void protobuf_release(struct schema *schema)
     proto_pool_fini(schema->model);
 }
 
+static int protobuf_render(const struct schema *schema, struct buffer *out, struct error *error)
+{
+    (void)error;
+    base64_encode(schema->descriptor, out);
+    return 0;
+}
+
 const struct schema_format protobuf_format = {
     .name = "PROTOBUF",
     .parse = protobuf_parse,
     .release = protobuf_release,
     .can_read = proto_can_read,
+    .render = protobuf_render,
     .decode = proto_decode,
 };

@@ -197,7 +197,7 @@ bool proto_builtin(struct str name, struct buffer *out);
 
 bool proto_can_read(const struct schema *reader, const struct schema *writer,
                     struct findings *findings);
-int proto_decode(const struct schema *schema, struct bytes payload, struct json *out,
-                 struct error *error);
+int proto_decode(const struct schema *schema, struct bytes payload, size_t max_bytes,
+                 struct json *out, struct error *error);
 
 #endif

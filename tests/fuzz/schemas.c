@@ -20,11 +20,23 @@ static void check_stored(const struct schema *schema, struct schema_source sourc
     schema_free(again);
 }
 
+static void check_rendering(const struct schema *schema)
+{
+    struct buffer out = {0};
+    struct error error;
+    if (schema->type == SCHEMA_AVRO && schema_render(schema, &out, &error) == 0) {
+        json_t *value = json_text_load(buffer_str(&out), JSON_IS_STRICT, &error);
+        ASSERT(value != NULL || strstr(error.message, "nested more than") != NULL);
+        json_decref(value);
+    }
+    buffer_fini(&out);
+}
+
 static void check_decoding(const struct schema *schema, struct bytes payload)
 {
     struct buffer out = {0};
     struct error error;
-    if (schema_decode(schema, payload, &out, &error) == 0) {
+    if (schema_decode(schema, payload, &(size_t){SCHEMA_MAX_DECODED_BYTES}, &out, &error) == 0) {
         json_t *value = json_text_load(buffer_str(&out), JSON_IS_STRICT, &error);
         ASSERT(value != NULL || strstr(error.message, "NUL byte in object key") != NULL);
         json_decref(value);
@@ -50,6 +62,7 @@ void fuzz_schemas(enum schema_type type, struct bytes input)
     if (reader != NULL) {
         struct findings findings = {.reader = "one", .writer = "the other"};
         check_stored(reader, first);
+        check_rendering(reader);
         check_decoding(reader, str_bytes(rest));
         bool can_read = schema_can_read(reader, writer != NULL ? writer : reader, &findings);
         ASSERT(can_read == (findings.count == 0 && !findings.is_exhausted));

@@ -49,6 +49,9 @@ int32_t decoder_decode(struct decoder *decoder, struct bytes framed, struct buff
         *known = (struct known_schema){id, parse(decoder, definition)};
         map_put(&decoder->schemas, BYTES_OF(known->id), known);
     }
-    return known->schema != NULL && schema_decode(known->schema, payload, out, &ignored) == 0 ? id
-                                                                                              : -1;
+    size_t budget_bytes = DECODER_MAX_JSON_BYTES - decoder->decoded_bytes;
+    bool is_decoded = known->schema != NULL &&
+                      schema_decode(known->schema, payload, &budget_bytes, out, &ignored) == 0;
+    decoder->decoded_bytes = DECODER_MAX_JSON_BYTES - budget_bytes;
+    return is_decoded ? id : -1;
 }

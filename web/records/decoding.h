@@ -5,15 +5,16 @@
 #include "base/map.h"
 #include "web/registry/catalog.h"
 
-/* It runs on the loop, so it parses no more schema text than this, and leaves the rest undecoded.
- */
-enum { DECODER_MAX_SCHEMA_BYTES = 1 << 20 };
+/* It runs on the loop, so it parses no more schema text than this, writes no more JSON than that,
+ * and leaves the rest undecoded. */
+enum { DECODER_MAX_SCHEMA_BYTES = 1 << 20, DECODER_MAX_JSON_BYTES = 4 << 20 };
 
 /* For one turn of the loop. Start with `{catalog}`; a NULL catalog decodes nothing. */
 struct decoder {
     const struct catalog *catalog;
     struct map schemas;
     size_t parsed_bytes;
+    size_t decoded_bytes;
 };
 
 void decoder_fini(struct decoder *decoder);

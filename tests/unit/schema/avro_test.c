@@ -27,6 +27,47 @@ Test(avro, referenced_types_stay_names)
     cr_assert_str_eq(decoded(source, BYTES("\2")), "{\"e\":\"B\"}");
 }
 
+Test(avro, rendering_defines_a_referenced_type_at_its_first_use)
+{
+    const char *user = RECORD(FIELD("e", "'E'") "," FIELD("f", "'E'"));
+    struct buffer out = {0};
+    struct error error;
+    cr_assert_eq(schema_render(parsed(AVRO(user, "E", ENUM("['A']"))), &out, &error), 0);
+    cr_assert_str_eq(buffer_text(&out),
+                     quoted(RECORD(FIELD("e", ENUM("['A']")) "," FIELD("f", "'E'"))));
+    buffer_fini(&out);
+}
+
+Test(avro, rendering_refuses_a_long_chain_of_referenced_types)
+{
+    struct buffer text = {0};
+    struct error error;
+    buffer_format(&text, "[{'type':'fixed','name':'T0','size':1}");
+    for (int i = 1; i <= 300; i++) {
+        buffer_format(&text, ",{'type':'record','name':'T%d','fields':[" FIELD("x", "'T%d'") "]}",
+                      i, i - 1);
+    }
+    buffer_format(&text, "]");
+    const struct schema *schema = parsed(AVRO("'T300'", "chain", buffer_text(&text)));
+    text.size = 0;
+    cr_assert_eq(schema_render(schema, &text, &error), -E2BIG);
+    buffer_fini(&text);
+}
+
+Test(avro, decoding_in_vain_uses_up_the_budget)
+{
+    const struct schema *schema = parsed(AVRO("{'type':'array','items':'null'}"));
+    struct buffer out = {0};
+    struct error error;
+    size_t budget_bytes = 100;
+    cr_assert_eq(schema_decode(schema, BYTES("\2\0"), &budget_bytes, &out, &error), 0);
+    cr_assert_eq(budget_bytes, 100 - strlen("[null]"));
+    cr_assert_eq(schema_decode(schema, BYTES("\x7e\0"), &budget_bytes, &out, &error), -EINVAL);
+    cr_assert_eq(budget_bytes, 0);
+    cr_assert_str_eq(buffer_text(&out), "[null]");
+    buffer_fini(&out);
+}
+
 Test(avro, a_refusal_names_the_cause)
 {
     static const char *const rows[][2] = {

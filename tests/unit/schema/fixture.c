@@ -60,7 +60,8 @@ const char *decoded(const struct schema_source *source, struct bytes payload)
 {
     struct buffer out = {0};
     struct error error;
-    int rc = schema_decode(parsed(source), payload, &out, &error);
+    int rc =
+        schema_decode(parsed(source), payload, &(size_t){SCHEMA_MAX_DECODED_BYTES}, &out, &error);
     const char *kept =
         arena_format(&arena, "%s%s", rc < 0 ? "!" : "", rc < 0 ? error.message : buffer_text(&out))
             .data;

@@ -74,6 +74,53 @@ Test(json_schema, evolution_allows_only_widening)
     check_evolutions(SCHEMA_JSON, "{", "}", rows, COUNT_OF(rows));
 }
 
+#define IF(value, rest) "'if':{'properties':{'k':{'enum':[" value "]}}}," rest
+#define SEALED(properties) "'allOf':[{" OPEN(properties) "}],'unevaluatedProperties':false"
+#define NESTED(type) "'$dynamicAnchor':'n','items':{'$dynamicRef':'#n'},'type':['array','" type "']"
+
+Test(json_schema, conditions_formats_and_remainders_are_compared)
+{
+    static const struct evolution rows[] = {
+        {"", IF("1", "'then':{'required':['a']}"), "CONDITION_ADDED"},
+        {"'required':['a']", IF("1", "'then':{'required':['a']}")},
+        {IF("1", "'then':{'required':['a']}"), ""},
+        {IF("1,2", "'then':{'required':['a','b']}"), IF("1", "'then':{'required':['a']}")},
+        {IF("1", "'then':{'required':['a']}"), IF("1,2", "'then':{'required':['a']}"),
+         "CONDITION_CHANGED"},
+        {IF("1", "'else':{'required':['a']}"), IF("1,2", "'else':{'required':['a']}")},
+        {IF("1,2", "'else':{'required':['a']}"), IF("1", "'else':{'required':['a']}"),
+         "CONDITION_CHANGED"},
+        {IF("1", "'then':{}"), IF("1", "'then':{'required':['a']}"),
+         "REQUIRED_ATTRIBUTE_ADDED at #/then:"},
+        {"", "'contains':" TEXT, "CONTAINS_NARROWED"},
+        {"", "'contains':" TEXT ",'minContains':0"},
+        {"'contains':{'type':'integer'},'minContains':2", "'contains':{'type':'number'}"},
+        {"'contains':{'type':'number'}", "'contains':{'type':'integer'}", "CONTAINS_NARROWED"},
+        {"'contains':" TEXT, "'contains':" TEXT ",'minContains':2", "CONTAINS_NARROWED"},
+        {"'contains':" TEXT, "'contains':" TEXT ",'maxContains':2", "CONTAINS_NARROWED"},
+        {"'contains':" TEXT ",'maxItems':2", "'contains':" TEXT ",'maxContains':2"},
+        {"", "'propertyNames':" TEXT},
+        {"'propertyNames':{'maxLength':3}", "'propertyNames':{'maxLength':2}",
+         "MAX_LENGTH_DECREASED at #/propertyNames:"},
+        {"", "'format':'date'", "FORMAT_ADDED"},
+        {"'format':'date'", "'format':'uuid'", "FORMAT_CHANGED"},
+        {"'format':'uri'", "'format':'uri-reference'"},
+        {"'format':'int32'", "'format':'int64'"},
+        {"", "'unevaluatedProperties':false", "ADDITIONAL_PROPERTIES_NARROWED"},
+        {OPEN("") ",'unevaluatedProperties':false", CLOSED("'a':" TEXT)},
+        {"'allOf':[{" OPEN("'a':" TEXT) "}]", SEALED("'a':" TEXT), "UNEVALUATED_NARROWED"},
+        {SEALED("'a':" TEXT ",'b':" TEXT), SEALED("'a':" TEXT), "UNEVALUATED_NARROWED"},
+        {CLOSED("'a':" TEXT), SEALED("'a':" TEXT)},
+        {"'prefixItems':[" TEXT "]", "'prefixItems':[" TEXT "],'unevaluatedItems':false",
+         "TYPE_CHANGED at #/items:"},
+        {"'allOf':[{'prefixItems':[true,true]}],'unevaluatedItems':false",
+         "'allOf':[{'prefixItems':[true]}],'unevaluatedItems':false", "UNEVALUATED_NARROWED"},
+        {"'type':['array','integer']", NESTED("integer"), "TYPE_NARROWED at #/items:"},
+        {NESTED("integer"), NESTED("number")},
+    };
+    check_evolutions(SCHEMA_JSON, "{", "}", rows, COUNT_OF(rows));
+}
+
 Test(json_schema, references_are_found_by_name_and_by_id)
 {
     const char *user = "{'$id':'https://example.com/a/order.json','items':{'$ref':'../id.json#n'}}";
