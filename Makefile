@@ -18,6 +18,14 @@ endif
 
 PKG_CONFIG ?= pkg-config
 PACKAGES := libuv zlib liblz4 libzstd snappy libpcre2-8 jansson
+LAYERS := base protocol config storage broker schema web cli
+
+# Stops at once if a library is missing, unless the goals need none.
+NEEDS_LIBRARIES := $(filter-out clean help uninstall,$(or $(MAKECMDGOALS),all))
+missing = $(if $(NEEDS_LIBRARIES),$(error $(1) is missing: `make deps` installs what the build needs))
+$(if $(shell command -v $(PKG_CONFIG)),,$(call missing,$(PKG_CONFIG)))
+$(foreach name,$(PACKAGES) libssl, \
+	$(if $(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null || echo no),$(call missing,$(name))))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
@@ -40,12 +48,12 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Sets GENERATED_HEADERS and GENERATED_SOURCES, and the rules that make them.
 include protocol/generator/generator.mk
 
-SOURCES := $(filter-out protocol/generator/% cli/main.c, \
-	$(call sources_in,base protocol config storage broker schema web cli))
+SOURCES := $(filter-out protocol/generator/% cli/main.c,$(call sources_in,$(LAYERS)))
 ARCHIVE := $(BUILD)/libklamm.a
 
+##@ Building
 .PHONY: all run deps clean help
-all: $(KLAMM) ## Build build/klamm
+all: $(KLAMM) ## Build build/klamm, with its man page and completions
 
 run: $(KLAMM) ## Build and start a broker; pass options in ARGS
 	$(KLAMM) serve $(ARGS)
@@ -57,7 +65,8 @@ clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^##@ / { print substr($$0, 5) } \
+	    /^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # snappy is C++, and loading libstdc++ for it would take a fifth of the start and a third of the idle
 # memory. So both are linked in, where there are archives of them.
@@ -77,24 +86,26 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(call quiet,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
-include tests/tests.mk
-include tests/torture/torture.mk
-include tests/fixtures/fixtures.mk
+# The order is that of `make help`, in which a line of "##@" starts a group.
+include scripts/tools.mk
 include web/web.mk
-include tests/conformance/conformance.mk
-include tests/conformance/clients/clients.mk
-include tests/conformance/registry/registry.mk
-include tests/conformance/replicas/replicas.mk
-include tests/conformance/resets/resets.mk
-include tests/conformance/specs/specs.mk
-include tests/fuzz/fuzz.mk
 include web/console.mk
-include tests/console/console.mk
-include bench/bench.mk
 include packaging/manual/manual.mk
 include packaging/packaging.mk
-include tests/packaging/packaging.mk
-include tests/conformance/commands/commands.mk
+include tests/tests.mk
 include scripts/lint.mk
+include tests/conformance/conformance.mk
+include tests/conformance/specs/specs.mk
+include tests/conformance/clients/clients.mk
+include tests/conformance/replicas/replicas.mk
+include tests/conformance/resets/resets.mk
+include tests/conformance/commands/commands.mk
+include tests/conformance/registry/registry.mk
+include tests/console/console.mk
+include tests/packaging/packaging.mk
+include tests/torture/torture.mk
+include tests/fuzz/fuzz.mk
+include bench/bench.mk
+include tests/fixtures/fixtures.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -3,7 +3,8 @@
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*KLAMM_VERSION "\(.*\)"/\1/p' base/version.h)
 DIST := $(BUILD)/dist
-DIST_NAME = klamm-$(VERSION)-linux-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ARCHITECTURE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+DIST_NAME := klamm-$(VERSION)-linux-$(ARCHITECTURE)
 
 # The binary with every library but libc inside it. Snappy is C++, and Debian gives libuv's archive
 # a name of its own.
@@ -37,6 +38,12 @@ SHARED_FILES := $(BUILD)/share/klamm.1:share/man/man1/klamm.1 \
 	LICENSE:share/doc/klamm/LICENSE NOTICE:share/doc/klamm/NOTICE
 SHARED_SOURCES := $(foreach pair,$(SHARED_FILES),$(firstword $(subst :, ,$(pair))))
 
+# So that `sudo make install` has nothing to build, and leaves no files of root's in the checkout.
+# The programs that write these cannot run in a cross build.
+ifeq ($(ARCHITECTURE),$(shell uname -m))
+all: $(SHARED_SOURCES)
+endif
+
 # Takes the binary from the first prerequisite.
 define install_files
 install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/klamm'
@@ -44,6 +51,7 @@ install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/klamm'
     install -D -m 644 "$${pair%:*}" '$(DESTDIR)$(PREFIX)'/"$${pair#*:}" || exit; done
 endef
 
+##@ Installing
 .PHONY: install install-portable uninstall dist wheel
 
 install: $(KLAMM) $(SHARED_SOURCES) ## Install under PREFIX (/usr/local); DESTDIR stages it

@@ -1,7 +1,5 @@
 # The linters and type checkers. `scripts/install-packages lint` installs what they need.
 
-include scripts/tools.mk
-
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 PYTHON_LINTERS := $(TOOLS)/python-linters
@@ -14,10 +12,10 @@ SHELL_FILES = $(shell grep -lE '^\#!/.*[/ ](ba)?sh$$' $(call project_files,.ci s
 PYTHON_SOURCES = $(call project_files,'*.py' ':!tests')
 JAVASCRIPT_SOURCES = $(call project_files,'*.js' '*.mjs' ':!tests')
 
-LINTERS := lint-format lint-includes lint-shell lint-python lint-javascript lint-c
+LINTERS := lint-format lint-includes lint-links lint-shell lint-python lint-javascript lint-c
 .PHONY: lint format $(LINTERS)
 
-lint: $(LINTERS) conformance-lint ## Run every linter and type checker; use -j
+lint: $(LINTERS) conformance-lint ## Run every linter and type checker
 
 PRETTIER = $(NODE_LINTERS)/node_modules/.bin/prettier --log-level warn --print-width 100
 WEB_FILES = $(call project_files,'web/*.js' 'web/*.css' 'web/*.html' '*.cjs' '*.mjs')
@@ -33,6 +31,9 @@ lint-format:
 
 lint-includes:
 	$(call quiet,LINT)scripts/check-includes-test && scripts/check-includes $(C_FILES)
+
+lint-links:
+	$(call quiet,LINT)scripts/check-links $(call project_files,'*.md')
 
 lint-shell:
 	$(call quiet,LINT)shellcheck -x $(SHELL_FILES)
@@ -53,7 +54,7 @@ lint-javascript: $(NODE_LINTERS)/.complete
 # A stamp for each file, so that only what has changed is checked again. `make lint-c ONLY=storage/`
 # checks the files whose paths start so.
 lint-c: $(patsubst %.c,$(BUILD)/lint/%.tidy, \
-	$(filter $(ONLY)%,$(call sources_in,base protocol config storage broker schema web cli packaging bench tests)))
+	$(filter $(ONLY)%,$(call sources_in,$(LAYERS) packaging bench tests)))
 
 TIDY_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS)
 

@@ -16,8 +16,9 @@ $(BUILD)/tests/$(notdir $(1)): $(call objects_of,$(call sources_in,$(1))) $(SUPP
 endef
 $(foreach folder,$(TEST_FOLDERS),$(eval $(call test_suite,$(folder))))
 
+##@ Checking
 .PHONY: test test-sanitized $(TEST_SUITES:%=test-%)
-test: $(TEST_SUITES:%=test-%) ## Run the unit tests, and the tests of the real binary
+test: $(TEST_SUITES:%=test-%) ## Run the Criterion tests; test-storage FILTER='log/*' runs a part
 
 $(TEST_SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	KLAMM=$(abspath $(KLAMM)) $< $(if $(FILTER),--filter '$(FILTER)')
@@ -35,4 +36,4 @@ coverage: ## Show the share of each folder's lines that the tests run
 	@test ! -d $(BUILD)/covered || find $(BUILD)/covered -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/covered CFLAGS='-O0 -g' \
 		SANITIZE='--coverage -fprofile-update=atomic' test
-	@scripts/coverage $(BUILD)/covered
+	@scripts/coverage $(BUILD)/covered $(LAYERS)

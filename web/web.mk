@@ -6,6 +6,7 @@ LLHTTP_HEADER_DIR ?= /usr/share/include/llhttp
 ifeq ($(shell $(PKG_CONFIG) --exists libllhttp && echo found),found)
 PACKAGES += libllhttp
 else
+$(if $(wildcard $(LLHTTP_SOURCE_DIR)/llhttp.c),,$(call missing,llhttp))
 $(BUILD)/obj/web/http/parser.o $(BUILD)/lint/web/http/parser.tidy: \
 	INCLUDES += -isystem $(LLHTTP_HEADER_DIR)
 $(ARCHIVE): $(patsubst %,$(BUILD)/obj/llhttp/%.o,api http llhttp)

@@ -8,24 +8,22 @@ OLD_KAFKA_JARS := $(TOOLS)/kafka-3.9/.complete
 CONFORMANCE_ENV = KLAMM=$(abspath $(KLAMM)) TOOLS=$(abspath $(TOOLS))
 CONFORMANCE_GO_TEST = $(CONFORMANCE_ENV) go -C $(CONFORMANCE_DIR) test -count=1
 
-# Fetches the jars that kafka/kafka-X.xml lists into $(TOOLS)/kafka-X/. The folder keeps a copy of
-# the list, so that a fresh checkout with the same list fetches nothing.
 $(TOOLS)/kafka-%/.complete: $(CONFORMANCE_DIR)/kafka/kafka-%.xml
-	cmp -s $< $@ || { rm -rf $(@D) && mvn --batch-mode --quiet --file $< \
-	    dependency:copy-dependencies -DoutputDirectory=$(abspath $(@D)); }
-	cp $< $@
+	$(install_jars)
 
+##@ Testing with Kafka and real clients, after `scripts/install-packages conformance`
 .PHONY: conformance conformance-full compare compare-full conformance-lint
 
-compare: $(KLAMM) $(KAFKA_JARS)
+# The make files of the other suites add theirs.
+conformance: compare ## Run those of this group that CI runs
+conformance-full: compare-full ## Run the slow forms of the suites, and the frameworks
+
+compare: $(KLAMM) $(KAFKA_JARS) ## Send the same requests to Kafka and klamm, and compare the replies
 	$(CONFORMANCE_GO_TEST) -timeout 10m ./compare
 
-compare-full: $(KLAMM) $(KAFKA_JARS) $(OLD_KAFKA_JARS)
+compare-full: $(KLAMM) $(KAFKA_JARS) $(OLD_KAFKA_JARS) ## Also restarts, three brokers and Kafka 3.9 (slow)
 	$(CONFORMANCE_GO_TEST) -timeout 30m ./compare -args -full
 
 conformance-lint:
 	test -z "$$(gofmt -l $(CONFORMANCE_DIR) | tee /dev/stderr)"
 	go -C $(CONFORMANCE_DIR) vet ./...
-
-conformance: compare
-conformance-full: compare-full

@@ -13,6 +13,7 @@ python3 -m venv --without-pip venv
 echo "$TOOLS"/python-examples/lib/*/site-packages >"$(echo venv/lib/*/site-packages)/tools.pth"
 venv/bin/python -m pip install -q --no-index "$WHEELS"/klamm-*.whl
 try_binary "$scratch/venv/bin/klamm"
+expect_in "$(cat venv/share/doc/klamm/libraries/libuv*)" 'Permission is hereby granted'
 cp "$checkout/tests/packaging/test_plugin.py" .
 venv/bin/python -m pytest -q test_plugin.py test_orders.py
 

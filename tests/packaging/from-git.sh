@@ -4,7 +4,10 @@
 unset MAKEFLAGS MFLAGS BUILD
 
 git clone -q "file://$checkout" clone
-make -s -C clone -j"$(nproc)" install PREFIX="$scratch/prefix" >/dev/null
+make -s -C clone >/dev/null
+touch built
+make -s -C clone install PREFIX="$scratch/prefix" >/dev/null
+[ -z "$(find clone -newer built)" ] || fail "under sudo, make install would leave root's files behind"
 rm -rf clone
 try_binary "$scratch/prefix/bin/klamm"
 

@@ -1,10 +1,13 @@
 # The tests of installing, and of other compilers and processors. Included by the top Makefile.
 
-.PHONY: packaging packaging-install packaging-image examples
+.PHONY: packaging packaging-deps packaging-install packaging-image examples
 .PHONY: packaging-full test-from-git test-clang test-arm64
 
-packaging: packaging-install packaging-image examples ## Test make install, the tarball, the wheel and the image's entry point
+packaging: packaging-deps packaging-install packaging-image examples ## Test make install, the tarball, the wheel and the image's entry point
 conformance conformance-full: packaging
+
+packaging-deps:
+	tests/packaging/deps.sh
 
 packaging-install: $(KLAMM) $(PORTABLE) $(SHARED_SOURCES)
 	+tests/packaging/install.sh

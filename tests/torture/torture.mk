@@ -7,6 +7,7 @@ SEED ?= $(shell date +%s)
 
 test-torture: $(KLAMM)
 
+##@ Long runs
 .PHONY: torture
 torture: $(BUILD)/tests/torture $(KLAMM) ## Kill the broker KILLS times, and check that nothing is lost
 	TORTURE_KILLS=$(KILLS) TORTURE_SEED=$(SEED) KLAMM=$(abspath $(KLAMM)) $<

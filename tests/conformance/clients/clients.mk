@@ -2,8 +2,6 @@
 #
 # RUN=PATTERN picks tests. BROKER=kafka runs them against Apache Kafka, to check the tests.
 
-include scripts/tools.mk
-
 PYTHON_CLIENTS := $(TOOLS)/python-clients/.complete
 NODE_CLIENTS := $(TOOLS)/node-clients/.complete
 CONNECT_JARS := $(TOOLS)/kafka-connect/.complete
@@ -24,7 +22,7 @@ $(NODE_CLIENTS): $(CONFORMANCE_DIR)/clients/node/package-lock.json
 clients: $(CLIENT_BROKERS) $(PYTHON_CLIENTS) $(NODE_CLIENTS) ## Test each client and Kafka's tools
 	$(call client_tests,./clients -skip '^TestSlow')
 
-clients-full: $(CLIENT_BROKERS) $(PYTHON_CLIENTS) $(NODE_CLIENTS)
+clients-full: $(CLIENT_BROKERS) $(PYTHON_CLIENTS) $(NODE_CLIENTS) ## The same with the slow tests
 	$(call client_tests,./clients)
 
 logins: $(KLAMM) $(KAFKA_JARS) $(NODE_CLIENTS) ## Connect each client by TLS and by each SASL mechanism

@@ -16,7 +16,7 @@ $(BUILD)/tests/specs: $(call objects_of,$(call sources_in,tests/conformance/spec
 	$(call quiet,LINK)$(LINK) -o $@ $^ $(TEST_LIBRARIES) $(shell $(PKG_CONFIG) --libs jansson)
 
 .PHONY: conformance-specs
-conformance-specs: $(BUILD)/tests/specs $(SPECS)/.complete
+conformance-specs: $(BUILD)/tests/specs $(SPECS)/.complete ## Compare protocol/messages with Kafka's specifications
 	SPECS=$(SPECS) $<
 
 conformance conformance-full: conformance-specs
