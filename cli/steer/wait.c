@@ -18,13 +18,23 @@ static int64_t now_ms(void)
 }
 
 /* A container's mapped port accepts and resets until the broker behind it listens. */
-static bool is_not_up_yet(int rc)
+static bool is_not_up_yet(const struct remote *remote, int rc)
 {
-    return rc == -ECONNREFUSED || rc == -ECONNRESET || rc == -EHOSTUNREACH;
+    return rc == -ECONNREFUSED || rc == -ECONNRESET || rc == -EHOSTUNREACH || remote->status == 503;
 }
 
-/* `target` ends in `?` or `&`. Only a port that is not open has to be tried again and again. */
-static int await(struct remote *remote, bool awaits_port, const char *target, struct error *error)
+/* A container's health check has no password, and /health needs none. */
+static int ask_health(struct remote *remote, struct error *error)
+{
+    int rc = remote_call(remote, error, "GET", "/health");
+    if (rc == 0) {
+        json_object_set_new(remote->reply, "message", json_string("a broker is up"));
+    }
+    return rc;
+}
+
+/* `target` ends in `?` or `&`. The broker does the waiting, once it is there and lets us. */
+static int await(struct remote *remote, bool awaits_start, const char *target, struct error *error)
 {
     int64_t left_ms = DEFAULT_TIMEOUT_MS;
     int rc = option_duration_ms(remote->invocation, "timeout", &left_ms, error);
@@ -37,7 +47,10 @@ static int await(struct remote *remote, bool awaits_port, const char *target, st
     for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_ms = MIN(pause_ms * 2, LONGEST_PAUSE_MS)) {
         rc = remote_call(remote, error, "GET", "%stimeout_ms=%lld", target,
                          (long long)MAX(left_ms, 0));
-        if (!awaits_port || !is_not_up_yet(rc)) {
+        if (awaits_start && (remote->status == 401 || remote->status == 403)) {
+            rc = ask_health(remote, error);
+        }
+        if (!awaits_start || !is_not_up_yet(remote, rc)) {
             return rc < 0 ? rc : remote_say(remote, error, "%s", remote_member(remote, "message"));
         }
         if (left_ms <= 0) {
@@ -84,6 +97,7 @@ REMOTE_COMMAND(run_caught_up, caught_up)
 const struct command wait_ready_command = {
     .name = "wait ready",
     .summary = "Wait until klamm serves, even if it has not started yet.",
+    .details = "It needs no login.",
     .options = {timeout_options, remote_options, output_options},
     .examples = COMMAND_EXAMPLES({"After starting a container", "klamm wait ready --timeout 10s"}),
     .run = run_ready,

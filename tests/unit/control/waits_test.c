@@ -30,6 +30,20 @@ Test(waits, ready_outlasts_a_broker_that_has_not_started)
     live_broker_free(broker);
 }
 
+Test(waits, ready_needs_no_login)
+{
+    struct live_broker *broker =
+        live_http_broker("--user", "ann:pencil", "--set", "super.users=User:ann");
+    cr_assert_str_eq(klamm_steer(broker, "wait", "ready").output, "a broker is up\n");
+    cr_assert_eq(klamm_steer(broker, "wait", "records", "orders", "0").status, 1);
+
+    cr_assert_eq(klamm_steer(broker, "broker", "stop", "1", "--user", "ann:pencil").status, 0);
+    struct outcome outcome = klamm_steer(broker, "wait", "ready", "--timeout", "20ms");
+    cr_assert_eq(outcome.status, 1);
+    cr_assert(strstr(outcome.errors, "timed out: every broker is stopped"), "%s", outcome.errors);
+    live_broker_free(broker);
+}
+
 Test(waits, records_wakes_for_a_topic_that_comes_later)
 {
     struct live_broker *broker = live_http_broker("--set", "num.partitions=2");
