@@ -43,6 +43,13 @@ void platform_tune_loopback(int socket)
     (void)setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", sizeof "reno" - 1);
 }
 
+int platform_open(const char *path, int flags)
+{
+    /* Only a file's owner may leave its access time alone. */
+    int file = (int)or_errno(open(path, flags | O_CLOEXEC | O_NOATIME, 0666));
+    return file != -EPERM ? file : (int)or_errno(open(path, flags | O_CLOEXEC, 0666));
+}
+
 int platform_reserve(int file, int64_t position, int64_t size)
 {
     return (int)or_errno(fallocate(file, FALLOC_FL_KEEP_SIZE, position, size));
@@ -86,6 +93,11 @@ int platform_accept(int listener)
 void platform_tune_loopback(int socket)
 {
     (void)socket;
+}
+
+int platform_open(const char *path, int flags)
+{
+    return (int)or_errno(open(path, flags | O_CLOEXEC, 0666));
 }
 
 int platform_reserve(int file, int64_t position, int64_t size)

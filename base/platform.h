@@ -29,6 +29,9 @@ int platform_descriptor_limit(void);
  * Connections and cached files must leave them free, or syncs and recovery would fail. */
 bool platform_descriptor_is_scarce(int descriptor);
 
+/* open(2), closed on exec. Where it may, it spares each read the upkeep of the access time. */
+int platform_open(const char *path, int flags);
+
 /* Reserves disk space without changing the file's size. -EOPNOTSUPP where that cannot be done. */
 int platform_reserve(int file, int64_t position, int64_t size);
 

@@ -34,7 +34,7 @@ static int system_open(struct fs *fs, const char *path, enum fs_mode mode, struc
         [FS_CREATE] = O_RDWR | O_CREAT | O_TRUNC,
     };
     (void)fs;
-    int descriptor = or_errno(open(path, flags[mode] | O_CLOEXEC, 0666));
+    int descriptor = platform_open(path, flags[mode]);
     if (descriptor < 0) {
         return descriptor;
     }

@@ -13,16 +13,19 @@ struct walk {
     struct spot next;
     bool is_exact; /* The next batch starts at `next.offset`, not just at or past it. */
 
+    int64_t last_position; /* No header past it is wanted. */
     int64_t window_position;
     size_t window_size;
     uint8_t window[WINDOW_BYTES];
 };
 
-static void walk_init(struct walk *walk, struct segment *segment, struct spot from)
+static void walk_init(struct walk *walk, struct segment *segment, struct spot from,
+                      int64_t last_position)
 {
     walk->segment = segment;
     walk->next = from;
     walk->is_exact = !segment->summary.has_gaps;
+    walk->last_position = last_position;
     walk->window_position = 0;
     walk->window_size = 0;
 }
@@ -51,8 +54,9 @@ static int walk_peek(struct walk *walk, struct batch_header *header, struct erro
     int rc = segment_borrow(walk->segment, SEGMENT_LOG, FS_UPDATE, &file, error);
     if (rc == 0 &&
         position + BATCH_HEADER_BYTES > walk->window_position + (int64_t)walk->window_size) {
+        int64_t wanted = walk->last_position - position + BATCH_HEADER_BYTES;
         walk->window_position = position;
-        walk->window_size = (size_t)MIN(left, WINDOW_BYTES);
+        walk->window_size = (size_t)MIN(MIN(left, wanted), WINDOW_BYTES);
         rc = fs_read(file, position, walk->window, walk->window_size, error);
     }
     if (rc < 0) {
@@ -98,7 +102,7 @@ int locate_offset(struct segment *segment, int64_t offset, struct spot *spot, st
     struct index_hit hit;
     struct batch_header header;
 
-    walk_init(&walk, segment, *spot);
+    walk_init(&walk, segment, *spot, summary->size_bytes);
     int rc = index_find_offset(segment, offset, &hit, error);
     walk_jump(&walk, hit);
     while (rc == 0 && !walk_is_over(&walk) && (rc = walk_peek(&walk, &header, error)) == 0 &&
@@ -116,7 +120,7 @@ int locate_position(struct segment *segment, struct spot from, int64_t position,
     struct index_hit hit;
     struct batch_header header;
 
-    walk_init(&walk, segment, from);
+    walk_init(&walk, segment, from, position);
     int rc = index_find_position(segment, position, &hit, error);
     walk_jump(&walk, hit);
     while (rc == 0 && !walk_is_over(&walk) && (rc = walk_peek(&walk, &header, error)) == 0) {
