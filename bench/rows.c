@@ -56,11 +56,11 @@ const struct row rows[] = {
      .metrics = {{"Fetch, 1 MiB slices", BYTES_PER_SECOND, {{KAFKA, 2}, {FLOOR, 0.9}, {KFAKE, 1}}}}},
     {"fetch-partitions", measure_fetch, BROKERS, .batch_bytes = 1 << 10, .partitions = 1000,
      .metrics = {{"Fetch across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
-    {"latency", measure_latency, BROKERS,
+    {"latency", measure_latency, BROKERS | ON(FLOOR),
      .metrics = {{"Producer to consumer, median", SECONDS, {{KAFKA, 2}, {KFAKE, 1}}},
                  {"Producer to consumer, 99th percentile", SECONDS, {{KAFKA, 3}, {KFAKE, 1}}}}},
 
-    {"commits", measure_commits, BROKERS, .connections = 16,
+    {"commits", measure_commits, BROKERS | ON(FLOOR), .connections = 16,
      .metrics = {{"Offset commits, 16 connections", PER_SECOND, {{KAFKA, 3}, {KFAKE, 1}}}}},
     {"transactions", measure_transactions, BROKERS,
      .metrics = {{"Committed transactions, one producer", PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},

@@ -5,6 +5,8 @@
 
 /* Ten times the work may cost this many times as much: caches alone account for some. */
 #define MOST_GROWTH 15.0
+/* Less than this is the allocator's noise, and no base for a ratio. */
+#define LEAST_RESIDENT_BYTES 250e3
 
 struct cost {
     double cpu_s;
@@ -30,7 +32,8 @@ static bool run_growth(const struct load *load, const char *directory)
     struct cost tenth = cost_of(load, load->size / 10, directory);
     struct cost whole = cost_of(load, load->size, directory);
     double cpu_growth = whole.cpu_s / tenth.cpu_s;
-    double memory_growth = whole.resident_bytes / tenth.resident_bytes;
+    double memory_growth = MAX(whole.resident_bytes, LEAST_RESIDENT_BYTES) /
+                           MAX(tenth.resident_bytes, LEAST_RESIDENT_BYTES);
     bool holds = cpu_growth <= MOST_GROWTH && memory_growth <= MOST_GROWTH;
 
     (void)printf(

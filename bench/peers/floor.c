@@ -1,7 +1,8 @@
 /* bench/peers/floor.c: the least that a broker could do: read, checksum and append; and sendfile.
  *
  * It has one file, and trusts its client to be the load generator: one batch in each Produce, all
- * of one size. It walks no records, keeps no index, and reads only the fields that it needs. */
+ * of one size, and one group on each connection. It walks no records, keeps no index, and reads
+ * only the fields that it needs. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -9,12 +10,24 @@
 #include <unistd.h>
 
 #include "base/platform.h"
-#include "bench/calls.h"
+#include "bench/member.h"
 #include "broker/net/address.h"
 #include "protocol/header.h"
 #include "protocol/records/crc32c.h"
 
-enum { READ_BYTES = 256 << 10, RESERVED_BYTES = 32 << 20, MAX_SOCKETS = 1024 };
+enum {
+    READ_BYTES = 256 << 10,
+    RESERVED_BYTES = 32 << 20,
+    SENDFILE_BYTES = 32 << 10,
+    MAX_SOCKETS = 1024,
+};
+
+struct slice_request {
+    int socket; /* 0 where there is no request. */
+    int32_t correlation_id;
+    int64_t offset;
+    int32_t max_bytes;
+};
 
 struct floor {
     char *path;
@@ -29,15 +42,19 @@ struct floor {
     struct buffer output;
     VEC(struct iovec) batches;
     struct buffer produce_reply;
+
+    struct slice_request waiting;
+    struct buffer slice_output;
+    int64_t committed_offsets[MAX_SOCKETS];
 };
 
-static void send_output(struct floor *floor, int socket, bool more)
+static void send_output(struct buffer *output, int socket, bool more)
 {
-    struct iovec piece = {floor->output.data, floor->output.size};
+    struct iovec piece = {output->data, output->size};
     if (piece.iov_len > 0 && platform_send(socket, &piece, 1, more) != (ssize_t)piece.iov_len) {
         give_up("sending: %s", strerror(errno));
     }
-    floor->output.size = 0;
+    output->size = 0;
 }
 
 static void write_batches(struct floor *floor)
@@ -77,7 +94,7 @@ static void take_produce(struct floor *floor, int32_t correlation_id, struct byt
     buffer_append(&floor->output, floor->produce_reply.data, floor->produce_reply.size);
 }
 
-static void send_slice(struct floor *floor, int socket, struct request_header header,
+static void take_fetch(struct floor *floor, int socket, struct request_header header,
                        struct bytes body, struct arena *arena)
 {
     struct fetch_req req;
@@ -85,22 +102,56 @@ static void send_slice(struct floor *floor, int socket, struct request_header he
     require(message_decode(&fetch_api.request, header.version, body, arena, &req, &error), &error);
 
     const struct fetch_req_partition *ask = req.topics.items->partitions.items;
-    int64_t position = ask->offset / floor->batch_records * floor->batch_bytes;
-    size_t left = (size_t)MIN(ask->max_bytes, floor->size_bytes - position);
-    struct fetch_resp resp = {.topics = fetch_resp_topic_array(arena, 1)};
+    floor->waiting =
+        (struct slice_request){socket, header.correlation_id, ask->offset, ask->max_bytes};
+}
+
+static void send_slice(struct floor *floor, struct slice_request ask)
+{
+    int64_t position = ask.offset / floor->batch_records * floor->batch_bytes;
+    size_t left = (size_t)MIN(ask.max_bytes, floor->size_bytes - position);
+    struct fetch_resp_partition partition = fetch_resp_partition_defaults;
+    struct fetch_resp resp = {
+        .topics = {&(struct fetch_resp_topic){.partitions = {&partition, 1}}, 1}};
+    struct buffer *output = &floor->slice_output;
     struct file_ranges ranges = {0};
 
-    resp.topics.items->partitions = fetch_resp_partition_array(arena, 1);
-    resp.topics.items->partitions.items->records = records_in_file(floor, position, left);
-    response_frame_encode(&fetch_api, header.version, header.correlation_id, &resp, &floor->output,
-                          &ranges);
+    partition.records = records_in_file(floor, position, left);
+    response_frame_encode(&fetch_api, FETCH_VERSION, ask.correlation_id, &resp, output, &ranges);
     VEC_FINI(&ranges);
-    send_output(floor, socket, left > 0);
+    if (left < SENDFILE_BYTES) {
+        if (pread(floor->file, buffer_extend(output, left), left, position) != (ssize_t)left) {
+            give_up("reading: %s", strerror(errno));
+        }
+        left = 0;
+    }
+    send_output(output, ask.socket, left > 0);
     for (ssize_t sent; left > 0; left -= (size_t)sent, position += sent) {
-        if ((sent = platform_sendfile(socket, floor->file, position, left)) <= 0) {
+        if ((sent = platform_sendfile(ask.socket, floor->file, position, left)) <= 0) {
             give_up("sendfile: %s", strerror((int)-sent));
         }
     }
+}
+
+/* The request itself serves as the record of the commit. */
+static void take_commit(struct floor *floor, int socket, struct request_header header,
+                        struct bytes body, struct arena *arena)
+{
+    struct offset_commit_req req;
+    struct offset_commit_resp_topic topic = {
+        .partitions = {&(struct offset_commit_resp_partition){0}, 1}};
+    struct error error;
+
+    require(message_decode(&offset_commit_api.request, header.version, body, arena, &req, &error),
+            &error);
+    if (pwrite(floor->file, body.data, body.size, floor->size_bytes) != (ssize_t)body.size) {
+        give_up("writing: %s", strerror(errno));
+    }
+    floor->size_bytes += (int64_t)body.size;
+    floor->committed_offsets[socket] = req.topics.items->partitions.items->offset;
+    response_frame_encode(&offset_commit_api, header.version, header.correlation_id,
+                          &(struct offset_commit_resp){.topics = {&topic, 1}}, &floor->output,
+                          NULL);
 }
 
 static void start_new_file(struct floor *floor)
@@ -112,19 +163,25 @@ static void start_new_file(struct floor *floor)
 }
 
 /* The few requests that the load generator makes around its work. */
-static void answer_other(struct floor *floor, struct request_header header, struct arena *arena)
+static void answer_other(struct floor *floor, int socket, struct request_header header,
+                         struct arena *arena)
 {
-    static const struct api *const served[] = {&api_versions_api, &list_offsets_api,
-                                               &create_topics_api, &delete_topics_api};
+    static const struct api *const served[] = {&api_versions_api,     &list_offsets_api,
+                                               &create_topics_api,    &delete_topics_api,
+                                               &find_coordinator_api, &offset_fetch_api};
     struct api_versions_resp versions = {.apis =
                                              api_versions_resp_api_array(arena, COUNT_OF(served))};
     struct list_offsets_resp offsets = {.topics = list_offsets_resp_topic_array(arena, 1)};
     struct create_topics_resp created = {.topics = create_topics_resp_topic_array(arena, 1)};
     struct delete_topics_resp deleted = {.topics = delete_topics_resp_topic_array(arena, 1)};
-    const void *const responses[] = {&versions, &offsets, &created, &deleted};
+    struct find_coordinator_resp found = {0};
+    struct offset_fetch_resp committed = {.topics = offset_fetch_resp_topic_array(arena, 1)};
+    const void *const responses[] = {&versions, &offsets, &created, &deleted, &found, &committed};
 
     offsets.topics.items->partitions = list_offsets_resp_partition_array(arena, 1);
     offsets.topics.items->partitions.items->offset = floor->end_offset;
+    committed.topics.items->partitions = offset_fetch_resp_partition_array(arena, 1);
+    committed.topics.items->partitions.items->offset = floor->committed_offsets[socket];
     if (header.key == API_DELETE_TOPICS) {
         start_new_file(floor);
     }
@@ -143,16 +200,20 @@ static void answer_other(struct floor *floor, struct request_header header, stru
 static void take_frame(struct floor *floor, int socket, struct bytes frame)
 {
     struct request_header header;
-    struct arena arena = {0};
+    max_align_t memory[64];
+    struct arena arena;
     struct error error;
 
+    arena_init(&arena, memory, sizeof memory);
     require(request_header_decode(&frame, &header, &error), &error);
     if (header.key == API_PRODUCE) {
         take_produce(floor, header.correlation_id, frame);
     } else if (header.key == API_FETCH) {
-        send_slice(floor, socket, header, frame, &arena);
+        take_fetch(floor, socket, header, frame, &arena);
+    } else if (header.key == API_OFFSET_COMMIT) {
+        take_commit(floor, socket, header, frame, &arena);
     } else {
-        answer_other(floor, header, &arena);
+        answer_other(floor, socket, header, &arena);
     }
     arena_fini(&arena);
 }
@@ -184,7 +245,11 @@ static void serve(struct floor *floor, int socket)
         taken += FRAME_SIZE_BYTES + frame.size;
     }
     write_batches(floor);
-    send_output(floor, socket, false);
+    if (floor->waiting.socket != 0 && floor->waiting.offset < floor->end_offset) {
+        send_slice(floor, floor->waiting);
+        floor->waiting.socket = 0;
+    }
+    send_output(&floor->output, socket, false);
     buffer_consume(input, taken);
 }
 

@@ -31,6 +31,7 @@ struct sample measure_latency(const struct row *row, const struct contender *con
     struct bytes frame = produce_frame(topic, 1, batch_make(0, CODEC_NONE).bytes);
     struct numbers times = {0};
 
+    warm_page_cache(contender->directory, 64 << 20);
     for (double until_s = now_s() + SAMPLE_S; times.count == 0 || now_s() < until_s;) {
         struct fetch_req req =
             fetch_request(&consumer->arena, topic, 1, (int64_t)times.count, 1 << 20);
