@@ -7,7 +7,6 @@ struct coordinator {
     struct broker *broker;
     struct cluster *cluster;
     const struct state_machine *machine;
-    void *context;
     VEC(struct shard *) shards; /* Empty until the topic exists. */
     struct cluster_observer observer;
     bool has_explained_refusal;
@@ -17,8 +16,7 @@ struct coordinator {
 static void attach(struct coordinator *coordinator, const struct topic *topic)
 {
     for (size_t i = 0; topic != NULL && i < topic->partitions.count; i++) {
-        struct shard *shard =
-            shard_new(coordinator, coordinator->machine, topic->partitions.items[i]);
+        struct shard *shard = shard_new(coordinator->machine, topic->partitions.items[i]);
         VEC_PUSH(&coordinator->shards, shard);
     }
 }
@@ -45,14 +43,12 @@ static void on_topic_event(struct cluster_observer *observer, const struct topic
     }
 }
 
-struct coordinator *coordinator_new(struct broker *broker, const struct state_machine *machine,
-                                    void *context)
+struct coordinator *coordinator_new(struct broker *broker, const struct state_machine *machine)
 {
     struct coordinator *coordinator = NEW(struct coordinator);
     coordinator->broker = broker;
     coordinator->cluster = broker->store->cluster;
     coordinator->machine = machine;
-    coordinator->context = context;
     coordinator->observer.notify = on_topic_event;
     cluster_observe(coordinator->cluster, &coordinator->observer);
     attach(coordinator, cluster_topic(coordinator->cluster, str_from(machine->topic)));
@@ -64,11 +60,6 @@ void coordinator_free(struct coordinator *coordinator)
     list_remove(&coordinator->observer.link);
     detach(coordinator);
     free(coordinator);
-}
-
-void *coordinator_context(const struct coordinator *coordinator)
-{
-    return coordinator->context;
 }
 
 /* Java's String.hashCode, which is over UTF-16. */

@@ -14,6 +14,7 @@
 #include "broker/cluster/ack.h"
 #include "broker/cluster/cluster.h"
 
+struct coordinator;
 struct shard;
 
 /* Borrowed for the call. */
@@ -54,7 +55,6 @@ struct state_machine {
 
 struct shard {
     struct broker *broker;
-    struct coordinator *coordinator;
     struct partition *partition;
     void *state;     /* NULL unless loaded. */
     int32_t epoch;   /* The leader epoch that it was loaded under: Kafka's coordinator epoch. */
@@ -63,11 +63,8 @@ struct shard {
     struct shard_internals *internals;
 };
 
-/* `context` is for the machine, which finds it again with coordinator_context. */
-struct coordinator *coordinator_new(struct broker *broker, const struct state_machine *machine,
-                                    void *context);
+struct coordinator *coordinator_new(struct broker *broker, const struct state_machine *machine);
 void coordinator_free(struct coordinator *coordinator);
-void *coordinator_context(const struct coordinator *coordinator);
 
 /* The index of the partition that holds `key`, whether or not the topic exists yet. */
 int32_t coordinator_partition_index(const struct coordinator *coordinator, struct str key);

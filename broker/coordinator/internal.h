@@ -4,8 +4,7 @@
 
 #include "broker/coordinator/coordinator.h"
 
-struct shard *shard_new(struct coordinator *coordinator, const struct state_machine *machine,
-                        struct partition *partition);
+struct shard *shard_new(const struct state_machine *machine, struct partition *partition);
 void shard_free(struct shard *shard);
 
 /* Makes sure that the state is that of the partition's present leader epoch. False while the

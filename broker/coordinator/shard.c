@@ -138,14 +138,12 @@ static void on_partition_event(struct partition_watcher *watcher, enum partition
     }
 }
 
-struct shard *shard_new(struct coordinator *coordinator, const struct state_machine *machine,
-                        struct partition *partition)
+struct shard *shard_new(const struct state_machine *machine, struct partition *partition)
 {
     struct shard_internals *self = NEW(struct shard_internals);
     struct broker *broker = partition->topic->cluster->broker;
 
-    self->shard = (struct shard){
-        .broker = broker, .coordinator = coordinator, .partition = partition, .internals = self};
+    self->shard = (struct shard){.broker = broker, .partition = partition, .internals = self};
     self->machine = machine;
     self->watcher.notify = on_partition_event;
     partition_watch(partition, &self->watcher);

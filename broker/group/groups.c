@@ -135,7 +135,7 @@ static void on_topic_event(struct cluster_observer *observer, const struct topic
 struct groups *groups_new(struct broker *broker)
 {
     struct groups *groups = NEW(struct groups);
-    groups->coordinator = coordinator_new(broker, &machine, groups);
+    groups->coordinator = coordinator_new(broker, &machine);
     groups->observer.notify = on_topic_event;
     cluster_observe(broker->store->cluster, &groups->observer);
     return groups;

@@ -12,7 +12,8 @@ static int compare_names(const void *left, const void *right)
     return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-struct partition_set partition_set_of(struct partition_name *names, size_t count)
+/* Sorts `names` in place and drops the duplicates. */
+static struct partition_set set_of(struct partition_name *names, size_t count)
 {
     struct partition_set set = {names, 0};
     sort_items(names, count, sizeof *names, compare_names);
@@ -115,5 +116,5 @@ struct partition_set partition_set_from_topics(struct arena *arena,
             names[next++] = (struct partition_name){topic->name, topic->partitions.items[p]};
         }
     }
-    return partition_set_of(names, count);
+    return set_of(names, count);
 }

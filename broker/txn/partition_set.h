@@ -18,9 +18,6 @@ struct partition_set {
     size_t count;
 };
 
-/* Sorts `names` in place and drops the duplicates. */
-struct partition_set partition_set_of(struct partition_name *names, size_t count);
-
 struct partition_set partition_set_union(struct arena *arena, struct partition_set a,
                                          struct partition_set b);
 

@@ -114,7 +114,7 @@ struct transactions *transactions_new(struct broker *broker)
 {
     struct transactions *transactions = NEW(struct transactions);
     transactions->broker = broker;
-    transactions->coordinator = coordinator_new(broker, &machine, transactions);
+    transactions->coordinator = coordinator_new(broker, &machine);
     return transactions;
 }
 
