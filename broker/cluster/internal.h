@@ -14,6 +14,8 @@ void cluster_apply_settings(struct cluster *cluster, const struct settings_key *
                             const struct settings_value *value);
 struct topic *topic_apply(struct cluster *cluster, struct uuid id, const struct topic_value *value);
 
+void cluster_free_settings(struct cluster *cluster);
+
 /* The texts are borrowed. */
 struct cluster_records_setting_array settings_to_stored(const struct settings *settings,
                                                         struct arena *arena);
