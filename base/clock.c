@@ -1,25 +1,18 @@
 /* base/clock.c: the system's clocks, and ages under advances. */
 #include "base/clock.h"
 
-#include <time.h>
-
-static int64_t read_ms(clockid_t id)
-{
-    struct timespec now;
-    clock_gettime(id, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+#include "base/times.h"
 
 static int64_t system_monotonic_ms(const struct clock *clock)
 {
     (void)clock;
-    return read_ms(CLOCK_MONOTONIC);
+    return time_monotonic_ms();
 }
 
 static int64_t system_wall_ms(const struct clock *clock)
 {
     (void)clock;
-    return read_ms(CLOCK_REALTIME);
+    return time_wall_ms();
 }
 
 void clock_init_system(struct clock *clock)

@@ -13,7 +13,7 @@ bool duration_parse(struct str text, int64_t *duration_ms);
  *   - a duration, for that long before `now_ms`. */
 bool moment_parse(struct str text, int64_t now_ms, int64_t *moment_ms);
 
-/* For the commands that have no broker, and so no clock, in their process. */
+/* The system's clocks, for clients and commands. A broker asks its struct clock instead. */
 int64_t time_monotonic_ms(void);
 int64_t time_wall_ms(void);
 

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/endian.h"
+#include "base/times.h"
 #include "protocol/header.h"
 #include "protocol/messages/api_versions.h"
 #include "protocol/messages/produce.h"
@@ -170,13 +170,6 @@ static int start_tls(struct client *client, const struct client_options *options
     return rc;
 }
 
-static int64_t monotonic_ms(void)
-{
-    struct timespec now;
-    ASSERT(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static int log_in(struct client *client, struct error *error)
 {
     enum { MIN_RENEWAL_INTERVAL_MS = 1100 }; /* Brokers allow one a second. */
@@ -187,7 +180,7 @@ static int log_in(struct client *client, struct error *error)
     if (rc < 0) {
         error_prefix(error, "logging in to %s", client->address);
     } else if (lifetime_ms > 0) {
-        client->renewal_ms = monotonic_ms() + MAX(lifetime_ms / 2, MIN_RENEWAL_INTERVAL_MS);
+        client->renewal_ms = time_monotonic_ms() + MAX(lifetime_ms / 2, MIN_RENEWAL_INTERVAL_MS);
     }
     return rc;
 }
@@ -286,7 +279,7 @@ int client_send(struct client *client, const struct api *api, int version, const
                 struct error *error)
 {
     if (client->renewal_ms != 0 && client->outstanding.count == 0 &&
-        monotonic_ms() >= client->renewal_ms) {
+        time_monotonic_ms() >= client->renewal_ms) {
         int rc = log_in(client, error);
         if (rc < 0) {
             return rc;
