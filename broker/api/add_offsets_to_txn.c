@@ -6,7 +6,7 @@
 #include "broker/store.h"
 #include "broker/txn/transitions.h"
 
-enum { FIRST_VERSION_WITH_FENCED = 2 };
+enum { FIRST_WITH_FENCED = 2 };
 
 void handle_add_offsets_to_txn(struct request *request, const struct add_offsets_to_txn_req *req,
                                struct add_offsets_to_txn_resp *resp)
@@ -34,5 +34,5 @@ void fail_add_offsets_to_txn(struct request *request, const struct add_offsets_t
                              struct add_offsets_to_txn_resp *resp, enum kafka_error error)
 {
     (void)req;
-    resp->error = fenced_error_for(error, request->version, FIRST_VERSION_WITH_FENCED);
+    resp->error = fenced_error_for(error, request->version, FIRST_WITH_FENCED);
 }

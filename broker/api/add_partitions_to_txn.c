@@ -8,7 +8,7 @@
 #include "broker/store.h"
 #include "broker/txn/transitions.h"
 
-enum { FIRST_VERSION_WITH_FENCED = 2, FIRST_BROKER_VERSION = 4 };
+enum { FIRST_WITH_FENCED = 2, FIRST_BROKER_VERSION = 4 };
 
 static struct partition_set asked_partitions(struct arena *arena,
                                              struct add_partitions_to_txn_req_topic_array topics)
@@ -38,7 +38,7 @@ answer_all(struct request *request, struct add_partitions_to_txn_req_topic_array
         for (int32_t p = 0; p < indexes.count; p++) {
             answer->partitions.items[p].index = indexes.items[p];
             answer->partitions.items[p].error =
-                fenced_error_for(error, request->version, FIRST_VERSION_WITH_FENCED);
+                fenced_error_for(error, request->version, FIRST_WITH_FENCED);
         }
     }
     return answers;

@@ -14,7 +14,7 @@
 #include "broker/group/consumer/target.h"
 #include "broker/store.h"
 
-enum { VERSION_WITH_OWN_ID = 1 };
+enum { FIRST_WITH_OWN_ID = 1 };
 
 /* One heartbeat, with what has been found out about it. */
 struct beat {
@@ -52,7 +52,7 @@ static bool has_subscription(const struct consumer_group_heartbeat_req *req)
 static const char *find_flaw(const struct consumer_group_heartbeat_req *req, int16_t version)
 {
     bool joins = req->member_epoch == EPOCH_JOINING;
-    if (is_blank(req->member_id) && (version >= VERSION_WITH_OWN_ID || !joins)) {
+    if (is_blank(req->member_id) && (version >= FIRST_WITH_OWN_ID || !joins)) {
         return "The member id is empty.";
     }
     if (is_blank(req->group_id)) {

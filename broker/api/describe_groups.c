@@ -5,7 +5,7 @@
 #include "broker/group/classic/classic.h"
 #include "broker/security/authorizer.h"
 
-enum { VERSION_WITH_NOT_FOUND = 6 };
+enum { FIRST_WITH_NOT_FOUND = 6 };
 
 static void describe_member(struct arena *arena, const struct classic_member *member,
                             struct describe_groups_resp_member *answer)
@@ -54,7 +54,7 @@ static enum kafka_error describe(struct request *request, struct describe_groups
         return KAFKA_NONE;
     }
     answer->state = STR("Dead");
-    if (request->version < VERSION_WITH_NOT_FOUND) {
+    if (request->version < FIRST_WITH_NOT_FOUND) {
         return KAFKA_NONE;
     }
     answer->error_message =

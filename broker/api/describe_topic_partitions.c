@@ -2,6 +2,7 @@
  */
 #include "protocol/messages/describe_topic_partitions.h"
 
+#include "broker/admin/hints.h"
 #include "broker/admin/replicas.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
@@ -57,7 +58,7 @@ describe_partition(const struct partition *partition, struct arena *arena)
 {
     return (struct describe_topic_partitions_resp_partition){
         .index = partition->index,
-        .leader_id = partition->leader != NULL ? partition->leader->id : NO_NODE,
+        .leader_id = leader_id_of(partition),
         .leader_epoch = partition->leader_epoch,
         .replicas = replicas_list(partition, REPLICAS_ALL, arena),
         .in_sync = replicas_list(partition, REPLICAS_IN_SYNC, arena),

@@ -4,13 +4,13 @@
 #include "broker/api/handlers.h"
 #include "broker/txn/transitions.h"
 
-enum { FIRST_VERSION_WITH_FENCED = 2, FIRST_VERSION_OF_V2 = 5 };
+enum { FIRST_WITH_FENCED = 2, FIRST_WITH_TRANSACTIONS_V2 = 5 };
 
 void handle_end_txn(struct request *request, const struct end_txn_req *req,
                     struct end_txn_resp *resp)
 {
     struct producer_identity producer = {req->producer_id, req->producer_epoch};
-    enum transaction_protocol protocol = request->version >= FIRST_VERSION_OF_V2
+    enum transaction_protocol protocol = request->version >= FIRST_WITH_TRANSACTIONS_V2
                                              ? TRANSACTION_PROTOCOL_V2
                                              : TRANSACTION_PROTOCOL_OLD;
     struct transaction *transaction;
@@ -36,5 +36,5 @@ void fail_end_txn(struct request *request, const struct end_txn_req *req, struct
                   enum kafka_error error)
 {
     (void)req;
-    resp->error = fenced_error_for(error, request->version, FIRST_VERSION_WITH_FENCED);
+    resp->error = fenced_error_for(error, request->version, FIRST_WITH_FENCED);
 }

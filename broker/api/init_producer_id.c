@@ -5,7 +5,7 @@
 #include "broker/store.h"
 #include "broker/txn/transitions.h"
 
-enum { FIRST_VERSION_WITH_FENCED = 4 };
+enum { FIRST_WITH_FENCED = 4 };
 
 static enum kafka_error claim(struct request *request, const struct init_producer_id_req *req,
                               struct producer_identity *producer, struct shard **shard)
@@ -59,6 +59,6 @@ void fail_init_producer_id(struct request *request, const struct init_producer_i
                            struct init_producer_id_resp *resp, enum kafka_error error)
 {
     (void)req;
-    resp->error = fenced_error_for(error, request->version, FIRST_VERSION_WITH_FENCED);
+    resp->error = fenced_error_for(error, request->version, FIRST_WITH_FENCED);
     resp->producer_epoch = PRODUCER_NONE;
 }

@@ -4,7 +4,7 @@
 #include "broker/api/handlers.h"
 #include "broker/group/group.h"
 
-enum { VERSION_WITH_MEMBERS = 3 };
+enum { FIRST_WITH_MEMBERS = 3 };
 
 /* Each is unknown until a group says otherwise. */
 static struct leave_group_resp_member_array list_leavers(struct request *request,
@@ -12,8 +12,8 @@ static struct leave_group_resp_member_array list_leavers(struct request *request
 {
     struct leave_group_req_member only = {.member_id = req->member_id};
     struct leave_group_req_member_array asked =
-        request->version >= VERSION_WITH_MEMBERS ? req->members
-                                                 : (struct leave_group_req_member_array){&only, 1};
+        request->version >= FIRST_WITH_MEMBERS ? req->members
+                                               : (struct leave_group_req_member_array){&only, 1};
 
     struct leave_group_resp_member_array leavers =
         leave_group_resp_member_array(request->arena, asked.count);
@@ -40,7 +40,7 @@ void handle_leave_group(struct request *request, const struct leave_group_req *r
     if (resp->error != KAFKA_NONE) {
         return;
     }
-    if (request->version >= VERSION_WITH_MEMBERS) {
+    if (request->version >= FIRST_WITH_MEMBERS) {
         resp->members = leavers;
     } else {
         resp->error = leavers.items[0].error;

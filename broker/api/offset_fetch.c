@@ -7,7 +7,7 @@
 #include "broker/security/authorizer.h"
 #include "broker/store.h"
 
-enum { VERSION_WITH_GROUP_ERROR = 2, VERSION_WITH_GROUPS = 8, VERSION_WITH_TOPIC_IDS = 10 };
+enum { FIRST_WITH_GROUP_ERROR = 2, FIRST_WITH_GROUPS = 8, FIRST_WITH_TOPIC_IDS = 10 };
 
 static void report_none(struct offset_fetch_resp_partition *answer, int32_t index,
                         enum kafka_error error)
@@ -58,7 +58,7 @@ mirror(struct request *request, struct offset_fetch_req_topic_array asked, enum 
 static void fill_topic(struct request *request, const struct group *group,
                        struct offset_fetch_resp_topic *answer)
 {
-    bool by_id = request->version >= VERSION_WITH_TOPIC_IDS;
+    bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
     const struct topic *topic = commit_topic(request, by_id, answer->name, answer->id);
     const struct topic_offsets *offsets =
         topic != NULL ? offsets_of_topic(group, topic->name) : NULL;
@@ -152,7 +152,7 @@ static enum kafka_error fetch_group(struct request *request,
 void handle_offset_fetch(struct request *request, const struct offset_fetch_req *req,
                          struct offset_fetch_resp *resp)
 {
-    if (request->version < VERSION_WITH_GROUPS) {
+    if (request->version < FIRST_WITH_GROUPS) {
         struct offset_fetch_req_group only = offset_fetch_req_group_defaults;
         only.group_id = req->group_id;
         only.topics = req->topics;
@@ -175,7 +175,7 @@ void fail_offset_fetch(struct request *request, const struct offset_fetch_req *r
                        struct offset_fetch_resp *resp, enum kafka_error error)
 {
     resp->error = error;
-    if (request->version < VERSION_WITH_GROUP_ERROR) {
+    if (request->version < FIRST_WITH_GROUP_ERROR) {
         resp->topics = mirror(request, req->topics, error);
     }
     resp->groups = offset_fetch_resp_group_array(request->arena, req->groups.count);

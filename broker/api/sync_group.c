@@ -4,12 +4,12 @@
 #include "broker/api/handlers.h"
 #include "broker/group/group.h"
 
-enum { VERSION_WITH_PROTOCOL = 5 };
+enum { FIRST_WITH_PROTOCOL = 5 };
 
 void handle_sync_group(struct request *request, const struct sync_group_req *req,
                        struct sync_group_resp *resp)
 {
-    if (request->version >= VERSION_WITH_PROTOCOL &&
+    if (request->version >= FIRST_WITH_PROTOCOL &&
         (req->protocol_type.data == NULL || req->protocol_name.data == NULL)) {
         resp->error = KAFKA_INCONSISTENT_GROUP_PROTOCOL;
         return;

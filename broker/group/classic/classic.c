@@ -4,7 +4,7 @@
 #include "broker/group/classic/join.h"
 #include "broker/group/classic/member.h"
 #include "broker/group/classic/rebalance.h"
-#include "broker/group/classic/snapshot.h"
+#include "broker/group/classic/record.h"
 #include "broker/group/commit.h"
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/leave_group.h"
@@ -228,10 +228,10 @@ const struct group_kind classic_kind = {
     .name = "classic",
     .create = create,
     .destroy = destroy,
-    .owns_record = snapshot_owns_record,
-    .apply = snapshot_apply,
+    .owns_record = classic_record_owns_type,
+    .apply = classic_record_apply,
     .loaded = loaded,
-    .put_tombstones = snapshot_put_tombstone,
+    .put_tombstones = classic_record_put_tombstone,
     .state_name = state_name,
     .protocol_type = protocol_type,
     .is_empty = is_empty,

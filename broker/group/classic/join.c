@@ -3,19 +3,30 @@
 #include "broker/group/classic/member.h"
 #include "broker/group/classic/protocols.h"
 #include "broker/group/classic/rebalance.h"
-#include "broker/group/classic/snapshot.h"
+#include "broker/group/classic/record.h"
 #include "broker/group/limits.h"
 #include "protocol/codec.h"
 
 enum {
-    VERSION_WITH_REBALANCE_TIMEOUT = 1,
-    VERSION_WITH_INVITATION = 4,
-    VERSION_WITH_SKIP_ASSIGNMENT = 9,
+    FIRST_WITH_REBALANCE_TIMEOUT = 1,
+    FIRST_WITH_INVITATION = 4,
+    FIRST_WITH_SKIP_ASSIGNMENT = 9,
 
     /* A client that gives up on its first join leaves a member that it cannot name. */
     FIRST_JOIN_TIMEOUT_MS = 5 * 60 * 1000,
     MEMBER_ID_MAX_PREFIX_BYTES = MESSAGE_MAX_STRING_BYTES - sizeof(struct uuid_text),
 };
+
+int32_t join_rebalance_timeout_ms(const struct request *request, const struct join_group_req *req)
+{
+    return request->version >= FIRST_WITH_REBALANCE_TIMEOUT ? req->rebalance_timeout_ms
+                                                            : req->session_timeout_ms;
+}
+
+bool join_needs_invitation(const struct request *request, const struct join_group_req *req)
+{
+    return req->instance_id.data == NULL && request->version >= FIRST_WITH_INVITATION;
+}
 
 static struct str new_member_id(struct request *request, const struct join_group_req *req)
 {
@@ -46,9 +57,7 @@ static void update(struct classic_member *member, const struct request *request,
                    const struct join_group_req *req)
 {
     member->session_timeout_ms = req->session_timeout_ms;
-    member->rebalance_timeout_ms = request->version >= VERSION_WITH_REBALANCE_TIMEOUT
-                                       ? req->rebalance_timeout_ms
-                                       : req->session_timeout_ms;
+    member->rebalance_timeout_ms = join_rebalance_timeout_ms(request, req);
     protocols_assign(member, req->protocols);
 }
 
@@ -76,13 +85,13 @@ static enum kafka_error resume_generation(struct classic_member *member, struct 
                                           struct str previous_id)
 {
     struct classic_group *classic = member->classic;
-    enum kafka_error error = snapshot_write(classic);
+    enum kafka_error error = classic_record_write(classic);
     if (error != KAFKA_NONE) {
         return error;
     }
     struct join_group_resp *resp = request->resp;
     rebalance_answer_join(member, request);
-    if (member == classic->leader && request->version >= VERSION_WITH_SKIP_ASSIGNMENT) {
+    if (member == classic->leader && request->version >= FIRST_WITH_SKIP_ASSIGNMENT) {
         resp->skip_assignment = true;
     } else if (member == classic->leader) {
         resp->leader = previous_id;
@@ -120,7 +129,7 @@ static enum kafka_error join_without_id(struct classic_group *classic, struct re
         return join_as_successor(predecessor, request, req);
     }
     struct str id = new_member_id(request, req);
-    if (req->instance_id.data == NULL && request->version >= VERSION_WITH_INVITATION) {
+    if (join_needs_invitation(request, req)) {
         invitation_add(classic, id, req->session_timeout_ms);
         resp->member_id = id;
         return KAFKA_MEMBER_ID_REQUIRED;

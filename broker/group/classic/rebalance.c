@@ -2,7 +2,7 @@
 
 #include "broker/group/classic/member.h"
 #include "broker/group/classic/protocols.h"
-#include "broker/group/classic/snapshot.h"
+#include "broker/group/classic/record.h"
 #include "broker/group/expiry.h"
 #include "protocol/messages/sync_group.h"
 
@@ -84,7 +84,7 @@ static void begin_empty_generation(struct classic_group *classic)
     timer_stop(&classic->deadline);
     begin_generation(classic, STR_NULL, CLASSIC_EMPTY);
     /* If this fails, a restart brings the last members back until their sessions run out. */
-    (void)snapshot_write(classic);
+    (void)classic_record_write(classic);
 }
 
 static void begin_led_generation(struct classic_group *classic)
@@ -198,7 +198,7 @@ void classic_rebalance(struct classic_group *classic, const char *reason)
 
 void rebalance_finish(struct classic_group *classic)
 {
-    enum kafka_error error = snapshot_write(classic);
+    enum kafka_error error = classic_record_write(classic);
     if (error != KAFKA_NONE) {
         void_assignments(classic, error);
         classic_rebalance(classic, "the assignment could not be stored");

@@ -1,5 +1,6 @@
 #include "broker/group/consumer/bridge.h"
 
+#include "broker/group/classic/join.h"
 #include "broker/group/consumer/embedded.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/migration.h"
@@ -9,8 +10,6 @@
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/leave_group.h"
 #include "protocol/messages/sync_group.h"
-
-enum { VERSION_WITH_REBALANCE_TIMEOUT = 1, VERSION_WITH_INVITATION = 4 };
 
 static bool has_common_protocol(const struct consumer_group *consumer,
                                 const struct join_group_req *req)
@@ -63,9 +62,7 @@ static enum kafka_error enrol(struct consumer_group *consumer, struct request *r
     }
     details.client_id = request->client_id;
     details.client_host = request->origin.client_host;
-    details.rebalance_timeout_ms = request->version >= VERSION_WITH_REBALANCE_TIMEOUT
-                                       ? req->rebalance_timeout_ms
-                                       : req->session_timeout_ms;
+    details.rebalance_timeout_ms = join_rebalance_timeout_ms(request, req);
     details.classic->session_timeout_ms = req->session_timeout_ms;
     return membership_enrol(consumer, id, &details, req->member_id.size == 0 ? known : NULL);
 }
@@ -104,7 +101,7 @@ static enum kafka_error join(struct consumer_group *consumer, struct request *re
     }
     bool is_new_id = req->member_id.size == 0;
     struct str id = is_new_id ? group_new_member_id(request) : req->member_id;
-    if (is_new_id && req->instance_id.data == NULL && request->version >= VERSION_WITH_INVITATION) {
+    if (is_new_id && join_needs_invitation(request, req)) {
         resp->member_id = id;
         return KAFKA_MEMBER_ID_REQUIRED;
     }

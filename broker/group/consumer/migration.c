@@ -1,6 +1,6 @@
 #include "broker/group/consumer/migration.h"
 
-#include "broker/group/classic/snapshot.h"
+#include "broker/group/classic/record.h"
 #include "broker/group/consumer/embedded.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/records.h"
@@ -69,7 +69,7 @@ static const char *put_upgraded_group(const struct classic_group *classic, struc
         return "it has more members than group.consumer.max.size";
     }
     int32_t epoch = MAX(classic->generation, FIRST_GROUP_EPOCH);
-    snapshot_put_tombstone(group);
+    classic_record_put_tombstone(group);
     records_put_epoch(group->home, group->id, epoch, 0);
     records_put_target_epoch(group->home, group->id, epoch, 0);
 
@@ -170,7 +170,7 @@ enum kafka_error migration_downgrade(struct consumer_group *consumer)
     value.leader = is_settled ? value.members.items[0].member_id : STR_NULL;
 
     records_put_group_tombstones(consumer);
-    snapshot_put(home, group_id, &value);
+    classic_record_put(home, group_id, &value);
     enum kafka_error error = records_write(home, group_id);
     if (error == KAFKA_NONE && !is_settled) {
         classic_rebalance(classic_of(group_find(home, group_id)), "it is a classic group again");

@@ -1,16 +1,16 @@
-#include "broker/group/classic/snapshot.h"
+#include "broker/group/classic/record.h"
 
 #include "broker/group/classic/member.h"
 #include "broker/group/classic/protocols.h"
 #include "protocol/codec.h"
 
-enum { SNAPSHOT_VERSION = 3 }; /* What Kafka writes; the next only adds room for tags. */
+enum { VALUE_VERSION = 3 }; /* What Kafka writes; the next only adds room for tags. */
 
-void snapshot_put(struct group_shard *home, struct str group_id,
-                  const struct classic_group_value *value)
+void classic_record_put(struct group_shard *home, struct str group_id,
+                        const struct classic_group_value *value)
 {
     struct classic_group_key key = {.group_id = group_id};
-    group_put(home, &classic_group_key_layout, &key, &classic_group_value_layout, SNAPSHOT_VERSION,
+    group_put(home, &classic_group_key_layout, &key, &classic_group_value_layout, VALUE_VERSION,
               value);
 }
 
@@ -28,7 +28,7 @@ static struct classic_group_value_member describe_member(const struct classic_me
     };
 }
 
-enum kafka_error snapshot_write(struct classic_group *classic)
+enum kafka_error classic_record_write(struct classic_group *classic)
 {
     struct group *group = classic->group;
     struct arena arena = {0};
@@ -46,7 +46,7 @@ enum kafka_error snapshot_write(struct classic_group *classic)
     }
 
     classic->is_storing = true;
-    snapshot_put(group->home, group->id, &value);
+    classic_record_put(group->home, group->id, &value);
     enum kafka_error error = shard_write(group->home->shard);
     classic->is_storing = false;
     arena_fini(&arena);
@@ -72,11 +72,11 @@ enum kafka_error classic_create(struct group_shard *home, struct str group_id,
         }
     }
     struct classic_group_value value = {.state_time_ms = clock_wall_ms(home->runtime->clock)};
-    snapshot_put(home, group_id, &value);
+    classic_record_put(home, group_id, &value);
     return shard_write(home->shard);
 }
 
-void snapshot_put_tombstone(struct group *group)
+void classic_record_put_tombstone(struct group *group)
 {
     struct classic_group_key key = {.group_id = group->id};
     group_put_tombstone(group->home, &classic_group_key_layout, &key);
@@ -121,7 +121,7 @@ static void restore(struct group *group, const struct classic_group_value *value
     protocols_read_topics(classic);
 }
 
-bool snapshot_owns_record(int16_t key_type)
+bool classic_record_owns_type(int16_t key_type)
 {
     return key_type == CLASSIC_GROUP_KEY_TYPE;
 }
@@ -141,7 +141,7 @@ static bool apply_with(struct group_shard *home, const struct shard_record *reco
         }
         return true;
     }
-    /* A group's own snapshot tells it nothing, and lacks its parked requests. */
+    /* A group's own record tells it nothing, and lacks its parked requests. */
     if (classic != NULL && classic->is_storing) {
         return true;
     }
@@ -154,7 +154,7 @@ static bool apply_with(struct group_shard *home, const struct shard_record *reco
     return true;
 }
 
-bool snapshot_apply(struct group_shard *home, const struct shard_record *record)
+bool classic_record_apply(struct group_shard *home, const struct shard_record *record)
 {
     struct arena arena = {0};
     bool is_readable = apply_with(home, record, &arena);
