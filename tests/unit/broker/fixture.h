@@ -12,6 +12,7 @@
 #include "broker/cluster/ack.h"
 #include "protocol/messages/all.h"
 #include "protocol/records/builder.h"
+#include "tests/support/expect.h"
 #include "tests/support/memfs.h"
 #include "tests/support/test_broker.h"
 
@@ -26,11 +27,7 @@ extern struct test_broker *t;
 #define start(...) (stop(), t = test_broker_new(__VA_ARGS__))
 void stop(void);
 
-#define assert_error(actual, expected)                                                   \
-    do {                                                                                 \
-        enum kafka_error actual_ = (actual);                                             \
-        cr_assert_eq(actual_, expected, "%s is %s", #actual, kafka_error_name(actual_)); \
-    } while (0)
+#define assert_error(actual, expected) EXPECT_ERROR(actual, expected)
 
 #define assert_number(actual, expected)                                  \
     do {                                                                 \
@@ -43,12 +40,6 @@ void stop(void);
         const char *actual_ = (actual);                                        \
         cr_assert_str_eq(actual_, expected, "%s is \"%s\"", #actual, actual_); \
     } while (0)
-
-/* An array field of a request, with one item. */
-#define ONE(type, ...)                    \
-    {                                     \
-        (struct type[]){{__VA_ARGS__}}, 1 \
-    }
 
 /* The wall time. */
 int64_t now(void);

@@ -8,16 +8,11 @@
 
 #include "broker/group/consumer/consumer.h"
 #include "protocol/messages/all.h"
+#include "tests/support/expect.h"
 #include "tests/support/test_broker.h"
 
 enum { SESSION_MS = 45000, REBALANCE_MS = 20000, MINUTE_MS = 60000 };
 
-#define EXPECT_ERROR(call, expected)                                        \
-    do {                                                                    \
-        enum kafka_error actual = (call);                                   \
-        cr_assert_eq(actual, expected, "got %s", kafka_error_name(actual)); \
-    } while (0)
-#define EXPECT_OK(call) EXPECT_ERROR(call, KAFKA_NONE)
 #define EXPECT_STATE(t, state) cr_assert_str_eq(group_state(t, "g"), state)
 
 /* A broker of the dev profile with any number of settings, and the topic "t". */

@@ -10,15 +10,11 @@
 
 #include "broker/txn/ledger.h"
 #include "protocol/messages/describe_transactions.h"
+#include "tests/support/expect.h"
 #include "tests/support/memfs.h"
 #include "tests/support/test_broker.h"
 
 enum { PARTITIONS = 2, TIMEOUT_MS = 60000, NO_OFFSET = -1 };
-
-#define EXPECT_ERROR(call, wanted) expect_error(call, wanted, #call, __FILE__, __LINE__)
-#define EXPECT_OK(call) expect_error(call, KAFKA_NONE, #call, __FILE__, __LINE__)
-void expect_error(enum kafka_error got, enum kafka_error wanted, const char *call, const char *file,
-                  int line);
 
 /* Defines a test that runs once in each protocol. */
 #define TEST_BOTH(suite, name)                            \

@@ -9,13 +9,6 @@
 #include "protocol/records/builder.h"
 #include "tests/unit/txn/fixture.h"
 
-void expect_error(enum kafka_error got, enum kafka_error wanted, const char *call, const char *file,
-                  int line)
-{
-    cr_assert_eq(got, wanted, "%s:%d: %s gave %s, not %s", file, line, call, kafka_error_name(got),
-                 kafka_error_name(wanted));
-}
-
 struct test_broker *with_topic(struct test_broker *t)
 {
     test_create_topic(t, "t", PARTITIONS);
