@@ -4,6 +4,8 @@
 #include "broker/group/consumer/records.h"
 #include "broker/group/consumer/subscription.h"
 
+enum { MEMBERS_PER_INTERVAL_MS = 100 };
+
 /* A group as an assignor sees it. */
 struct plan {
     VEC(struct consumer_member *) members;
@@ -158,6 +160,14 @@ enum kafka_error target_notice_topics(struct consumer_group *consumer)
     return error;
 }
 
+/* An assignment takes time in proportion to the group, so the pause between two grows with it.
+ * Otherwise members that join one by one would cost the square of their number. */
+static int64_t assignment_interval_ms(const struct consumer_group *consumer)
+{
+    int64_t configured_ms = consumer_config(consumer).consumer_assignment_interval_ms;
+    return MAX(configured_ms, (int64_t)consumer->members.count / MEMBERS_PER_INTERVAL_MS);
+}
+
 enum kafka_error target_refresh(struct consumer_group *consumer, const struct request *request)
 {
     subscriptions_screen(consumer, request);
@@ -167,7 +177,7 @@ enum kafka_error target_refresh(struct consumer_group *consumer, const struct re
     }
     int64_t now_ms = clock_wall_ms(consumer->group->home->runtime->clock);
     int64_t passed_ms = saturating_subtract(now_ms, consumer->target_time_ms);
-    if (passed_ms >= 0 && passed_ms < consumer_config(consumer).consumer_assignment_interval_ms) {
+    if (passed_ms >= 0 && passed_ms < assignment_interval_ms(consumer)) {
         return KAFKA_NONE;
     }
     return compute(consumer, now_ms);

@@ -10,9 +10,9 @@ int32_t target_next_epoch(const struct consumer_group *consumer);
 /* Raises the epoch if a subscribed topic has changed. Has the errors of records_write. */
 enum kafka_error target_notice_topics(struct consumer_group *consumer);
 
-/* Does the same, and then computes the target of the group's
- * epoch, unless it is there or the assignment interval has not passed; that takes time in
- * proportion to the subscriptions and partitions. */
+/* Does the same, and then computes the target of the group's epoch, unless it is there or the
+ * assignment interval has not passed. That takes time in proportion to the subscriptions and
+ * partitions. */
 enum kafka_error target_refresh(struct consumer_group *consumer, const struct request *request);
 
 #endif

@@ -86,6 +86,30 @@ Test(consumer, changes_within_the_assignment_interval_share_one_assignment)
     test_broker_free(t);
 }
 
+Test(consumer, members_that_flock_into_a_large_group_share_one_assignment)
+{
+    enum { MEMBERS = 300 };
+    struct test_broker *t = broker_with_topic(MEMBERS, NULL);
+    struct consumer_client *c = ARENA_ARRAY(&t->arena, struct consumer_client, MEMBERS);
+    for (int i = 0; i < MEMBERS; i++) {
+        c[i] = consumer_client(t, arena_format(&t->arena, "m%d", i).data);
+        EXPECT_OK(consumer_beat(&c[i]));
+    }
+    cr_assert_eq(c[98].epoch, c[97].epoch + 1, "a small group assigns at every join");
+    cr_assert_eq(c[MEMBERS - 1].epoch, c[98].epoch);
+
+    test_broker_pass(t, 2);
+    EXPECT_OK(consumer_beat(&c[0]));
+    EXPECT_STATE(t, "consumer Assigning");
+    test_broker_pass(t, 1);
+    consumer_settle(c, MEMBERS);
+    EXPECT_STATE(t, "consumer Stable");
+    for (int i = 0; i < MEMBERS; i++) {
+        cr_assert_eq(c[i].held.count, 1);
+    }
+    test_broker_free(t);
+}
+
 Test(consumer, a_static_member_keeps_its_partitions_for_one_session)
 {
     struct test_broker *t = broker_with_topic(2, NULL);
@@ -294,6 +318,8 @@ Test(consumer, a_group_of_500_writes_only_what_changes)
     for (int i = 0; i < COUNT; i++) {
         clients[i] = consumer_client(t, arena_format(&t->arena, "m%d", i).data);
     }
+    consumer_settle(clients, COUNT);
+    test_broker_pass(t, COUNT / 100);
     consumer_settle(clients, COUNT);
     EXPECT_STATE(t, "consumer Stable");
     int64_t written = records_written(t);
