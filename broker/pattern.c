@@ -2,6 +2,7 @@
 #include "broker/pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
 #include <pcre2.h>
 
 #include "base/alloc.h"
@@ -12,22 +13,47 @@ struct pattern {
     pcre2_match_context *limits;
 };
 
+/* How much of `rest` there is up to and including `end`; all of it if there is no such end. */
+static size_t size_through(struct str rest, const char *end)
+{
+    const char *found = memmem(rest.data, rest.size, end, strlen(end));
+    return found != NULL ? (size_t)(found - rest.data) + strlen(end) : rest.size;
+}
+
+static size_t class_size(struct str rest)
+{
+    size_t size = str_has_prefix(rest, STR("[^")) ? 2 : 1;
+    size += size < rest.size && rest.data[size] == ']'; /* Here it is a member. */
+    while (size < rest.size && rest.data[size] != ']') {
+        struct str ahead = str_slice(rest, size, rest.size - size);
+        size_t named = str_has_prefix(ahead, STR("[:")) ? size_through(ahead, "]") : 0;
+        bool is_named = named > 0 && str_has_suffix(str_slice(ahead, 0, named), STR(":]"));
+        size += is_named ? named : ahead.data[0] == '\\' ? 2 : 1;
+    }
+    return MIN(size + 1, rest.size);
+}
+
 /* The length of the escape, quotation or character class that `rest` starts with, else 1. */
 static size_t token_size(struct str rest)
 {
     if (str_has_prefix(rest, STR("\\Q"))) {
-        const char *end = memmem(rest.data, rest.size, "\\E", 2);
-        return end != NULL ? (size_t)(end - rest.data) + 2 : rest.size;
+        return size_through(rest, "\\E");
     }
-    size_t size = rest.data[0] == '\\' ? 2 : 1;
-    if (rest.data[0] == '[') {
-        size = str_has_prefix(rest, STR("[^")) ? 3 : 2; /* A `]` here would be a member. */
-        while (size < rest.size && rest.data[size] != ']') {
-            size += rest.data[size] == '\\' ? 2 : 1;
-        }
+    if (str_has_prefix(rest, STR("\\x{"))) {
+        return size_through(rest, "}");
+    }
+    return rest.data[0] == '[' ? class_size(rest) : MIN(rest.data[0] == '\\' ? 2 : 1, rest.size);
+}
+
+/* As in "{2,5}+". */
+static bool starts_with_possessive_count(struct str rest)
+{
+    size_t size = 1;
+    while (size < rest.size &&
+           (isdigit((unsigned char)rest.data[size]) || rest.data[size] == ',')) {
         size++;
     }
-    return MIN(size, rest.size);
+    return size > 1 && str_has_prefix(str_slice(rest, size, rest.size - size), STR("}+"));
 }
 
 /* The first construct in `text` that RE2 lacks, or NULL. */
@@ -42,6 +68,9 @@ static const char *find_foreign_syntax(struct str text)
             if (str_has_prefix(text, str_from(constructs[i]))) {
                 return constructs[i];
             }
+        }
+        if (text.data[0] == '{' && starts_with_possessive_count(text)) {
+            return "}+";
         }
         size_t size = token_size(text);
         text = str_slice(text, size, text.size - size);
