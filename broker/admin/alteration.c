@@ -5,23 +5,12 @@
 #include "broker/admin/wording.h"
 #include "config/layers.h"
 
-static bool list_holds(struct str list, struct str wanted)
+/* Adds the items of `list` to `seen`, and those that are new there to `out`, which may be NULL. */
+static void take_items(struct str list, struct map *seen, struct buffer *out)
 {
     struct str item;
     for (struct str rest = key_list(list); key_list_next(&rest, &item);) {
-        if (str_equal(item, wanted)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Appends the items of `list` that are not in `excluded`. */
-static void add_items(struct buffer *out, struct str list, struct str excluded)
-{
-    struct str item;
-    for (struct str rest = key_list(list); key_list_next(&rest, &item);) {
-        if (!list_holds(excluded, item) && !list_holds(buffer_str(out), item)) {
+        if (map_put(seen, str_bytes(item), seen) == NULL && out != NULL) {
             buffer_format(out, "%s%.*s", out->size > 0 ? "," : "", STR_ARG(item));
         }
     }
@@ -46,12 +35,15 @@ static enum kafka_error change_list(const struct request *request, const struct 
     }
     struct str present = layers_resolve(config, settings, scope, &key).value.text;
     struct buffer list = {0};
+    struct map seen = {0};
     if (change->operation == CONFIG_APPEND) {
-        add_items(&list, present, STR(""));
-        add_items(&list, change->value, STR(""));
+        take_items(present, &seen, &list);
+        take_items(change->value, &seen, &list);
     } else {
-        add_items(&list, present, change->value);
+        take_items(change->value, &seen, NULL);
+        take_items(present, &seen, &list);
     }
+    map_fini(&seen);
     int rc = settings_add_checked(
         settings, (struct setting){change->key, buffer_str(&list), SETTING_RESOURCE}, error);
     buffer_fini(&list);
