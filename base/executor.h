@@ -6,7 +6,7 @@
 
 /* Lanes do not wait for each other. Within one, jobs start in order but may overlap. */
 enum lane {
-    LANE_SYNC,       /* fsync, which a reply may be waiting for. */
+    LANE_SYNC,       /* What a reply may be waiting for: fsyncs, and one password at a time. */
     LANE_BACKGROUND, /* Unlinking, checkpoints, compaction, recovery. */
     LANE_COUNT,
 };

@@ -8,8 +8,10 @@
 #include "broker/security/acl.h"
 #include "web/router.h"
 
-/* Sets the exchange's principal and returns true, or replies with 401 or 403. */
-bool authentication_admit(struct exchange *exchange, enum route_access access);
+/* Sets the exchange's principal and calls `on_admitted`, or replies with 401 or 403. It holds the
+ * exchange while a password is checked, so either may happen later. */
+void authentication_admit(struct exchange *exchange, enum route_access access,
+                          void (*on_admitted)(struct exchange *exchange));
 
 /* For routes that reach stored state other than through Kafka calls: replies with 403 and returns
  * false unless the exchange's user may do that. */

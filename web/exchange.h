@@ -38,6 +38,8 @@ struct exchange {
     void (*on_gone)(struct exchange *exchange);    /* The client or the server is going. */
     void (*on_drained)(struct exchange *exchange); /* All of a stream so far has been sent. */
 
+    const struct route_table *table;
+    const struct route *route;
     struct url_parameter parameters[EXCHANGE_MAX_PARAMETERS];
     size_t parameter_count;
     struct outlet *outlet; /* NULL once the client is gone. */

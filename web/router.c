@@ -69,18 +69,23 @@ static bool matches(struct exchange *exchange, const struct route_table *table,
     return found;
 }
 
+static void on_admitted(struct exchange *exchange)
+{
+    if (exchange->table->ignores_unknown_query ||
+        input_query_has_only(exchange, exchange->route->query)) {
+        exchange->route->handle(exchange);
+    }
+}
+
 static void run(struct exchange *exchange, const struct route_table *table,
                 const struct route *route)
 {
     if (table->json_type != NULL) {
         exchange->json_type = table->json_type;
     }
-    if (!authentication_admit(exchange, MAX(route->access, table->access))) {
-        return;
-    }
-    if (table->ignores_unknown_query || input_query_has_only(exchange, route->query)) {
-        route->handle(exchange);
-    }
+    exchange->table = table;
+    exchange->route = route;
+    authentication_admit(exchange, MAX(route->access, table->access), on_admitted);
 }
 
 static void note_method(struct buffer *allowed, const char *method)

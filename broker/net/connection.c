@@ -163,9 +163,15 @@ static bool peek_frame(struct connection *connection, struct frame *frame)
     return input_holds(&connection->input, *frame);
 }
 
+/* The frame with the password stays in the input meanwhile. */
+static bool awaits_login(const struct connection *connection)
+{
+    return connection->login != NULL && login_is_waiting(connection->login);
+}
+
 static bool may_dispatch(const struct connection *connection, struct bytes frame)
 {
-    return connection->output.size < MAX_QUEUED_BYTES &&
+    return connection->output.size < MAX_QUEUED_BYTES && !awaits_login(connection) &&
            (!timer_is_running(&connection->pause) || connection->peer_has_left) &&
            (connection->request_count == 0 ||
             (connection->is_producing && connection->request_count < MAX_OVERLAPPING &&
@@ -180,8 +186,11 @@ static bool screen_frame(struct connection *connection, struct bytes frame)
     struct error error;
 
     if (login_expects_bare_message(login)) {
-        if (login_take_bare_message(login, frame, &reply, &error) == LOGIN_REPLIES) {
+        enum login_result result = login_take_bare_message(login, frame, &reply, &error);
+        if (result == LOGIN_REPLIES) {
             output_add_bare(&connection->output, reply);
+        }
+        if (result != LOGIN_FAILS) {
             return false;
         }
     } else if (login_take_certificate(login, connection->transport.tls, &error)) {
@@ -192,22 +201,15 @@ static bool screen_frame(struct connection *connection, struct bytes frame)
     return false;
 }
 
-/* Returns whether the request is for its handler. Otherwise it has been dealt with. */
-static bool screen_request(struct connection *connection, struct request *request)
+static void turn_away(struct connection *connection, struct request *request,
+                      enum login_result result, const struct error *error)
 {
-    const struct broker_config *config = connection->network->broker->config;
-    struct error error;
-
-    enum login_result result = login_screen(connection->login, request, &error);
     if (result == LOGIN_FAILS) {
-        request_delay(request, config->connection_failed_authentication_delay_ms);
-    } else if (result == LOGIN_CLOSES) {
+        request_delay(request, request->broker->config->connection_failed_authentication_delay_ms);
+    } else {
         request->outcome = REQUEST_IS_SILENT;
     }
-    if (result == LOGIN_FAILS || result == LOGIN_CLOSES) {
-        refuse(connection, "%s", error.message);
-    }
-    return result == LOGIN_PASSES;
+    refuse(connection, "%s", error->message);
 }
 
 static void dispatch_frame(struct connection *connection, struct bytes frame)
@@ -222,13 +224,21 @@ static void dispatch_frame(struct connection *connection, struct bytes frame)
         refuse(connection, "%s", error.message);
         return;
     }
+    enum login_result result =
+        connection->login != NULL ? login_screen(connection->login, request, &error) : LOGIN_PASSES;
+    if (UNLIKELY(result == LOGIN_WAITS)) {
+        request_free(request);
+        return;
+    }
     request->sender = connection;
     request->on_complete = on_request_complete;
     list_append(&connection->requests, &request->link);
     connection->request_count++;
     control_receive(&connection->visitor, request, frame.size);
-    if (connection->login == NULL || screen_request(connection, request)) {
+    if (LIKELY(result == LOGIN_PASSES)) {
         control_dispatch(request);
+    } else if (result != LOGIN_REPLIES) {
+        turn_away(connection, request, result, &error);
     }
     connection->is_producing = wire_is_produce(frame) && request->fault == NULL;
 }
@@ -242,8 +252,11 @@ static size_t dispatch_frames(struct connection *connection)
         if (!may_dispatch(connection, bytes)) {
             break;
         }
-        input_take(&connection->input, frame);
         dispatch_frame(connection, bytes);
+        if (UNLIKELY(awaits_login(connection))) {
+            break;
+        }
+        input_take(&connection->input, frame);
     }
     if (count > 0) {
         cluster_commit(connection->network->broker->store->cluster);
@@ -347,6 +360,11 @@ static void plan_next_turn(struct connection *connection)
         close_connection(connection);
         return;
     }
+    /* Otherwise clients that give up could fill the queue of passwords faster than it empties. */
+    if (UNLIKELY(connection->peer_has_left && awaits_login(connection))) {
+        close_connection(connection);
+        return;
+    }
     if (has_frame ? may_dispatch(connection, (struct bytes){frame.data, (size_t)frame.size})
                   : wants_input && (connection->peer_has_left ||
                                     transport_has_input(&connection->transport))) {
@@ -431,7 +449,7 @@ void connection_open(const struct port *port, int socket, const union address *l
 
     connection->network = network;
     connection->transport = transport_accept(socket, broker->security->listeners[port->index].tls);
-    connection->login = login_new(broker, port->index);
+    connection->login = login_new(broker, port->index, &connection->resume);
     connection->local_host = address_host(local);
     connection->peer_host = address_host(peer);
     connection->peer_port = address_port(peer);

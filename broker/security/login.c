@@ -25,6 +25,7 @@ struct login {
     enum login_state state;
     bool awaits_certificate;
     struct attempt attempt;
+    struct timer *wake;
 
     struct str principal;          /* Owned; null until the first success. */
     enum sasl_mechanism mechanism; /* Of that success. */
@@ -32,7 +33,7 @@ struct login {
     int64_t next_renewal_ms;
 };
 
-struct login *login_new(struct broker *broker, size_t listener)
+struct login *login_new(struct broker *broker, size_t listener, struct timer *wake)
 {
     const struct listener_config *config = &broker->config->listeners[listener];
     if (!config->has_sasl && !config->asks_certificate) {
@@ -40,6 +41,7 @@ struct login *login_new(struct broker *broker, size_t listener)
     }
     struct login *login = NEW(struct login);
     login->broker = broker;
+    login->wake = wake;
     login->listener = &broker->security->listeners[listener];
     login->state = config->has_sasl ? EXPECTS_VERSIONS : IS_KNOWN;
     login->awaits_certificate = !config->has_sasl;
@@ -60,6 +62,16 @@ void login_free(struct login *login)
 struct str login_principal(const struct login *login)
 {
     return login->principal.data != NULL ? login->principal : STR(ANONYMOUS_PRINCIPAL);
+}
+
+bool login_is_complete(const struct login *login)
+{
+    return login->state == IS_KNOWN;
+}
+
+bool login_is_waiting(const struct login *login)
+{
+    return login->attempt.check.verdict == PASSWORD_PENDING;
 }
 
 int32_t login_max_frame_bytes(const struct login *login)
@@ -118,7 +130,8 @@ static enum login_result shake_hands(struct login *login, struct request *reques
         if (str_equal(resp->mechanisms.items[i], wanted)) {
             resp->error = KAFKA_NONE;
             attempt_fini(&login->attempt);
-            login->attempt = (struct attempt){login->broker, listener, listener->mechanisms[i]};
+            login->attempt =
+                (struct attempt){login->broker, listener, listener->mechanisms[i], {login->wake}};
         }
     }
     if (resp->error != KAFKA_NONE) {
@@ -189,6 +202,9 @@ static enum login_result authenticate(struct login *login, struct request *reque
     enum attempt_result result =
         advance(login, ((const struct sasl_authenticate_req *)request->req)->auth_bytes);
 
+    if (result == ATTEMPT_WAITS) {
+        return LOGIN_WAITS;
+    }
     if (result == ATTEMPT_FAILS) {
         resp->error = KAFKA_SASL_AUTHENTICATION_FAILED;
         resp->error_message =
@@ -267,6 +283,9 @@ enum login_result login_take_bare_message(struct login *login, struct bytes mess
                                           struct bytes *reply, struct error *error)
 {
     enum attempt_result result = advance(login, message);
+    if (result == ATTEMPT_WAITS) {
+        return LOGIN_WAITS;
+    }
     if (result == ATTEMPT_FAILS) {
         login->state = HAS_FAILED;
         return report_failure(&login->attempt, error);

@@ -10,14 +10,21 @@
 
 struct login;
 
-/* NULL for a listener that asks for neither a login nor a certificate. */
-struct login *login_new(struct broker *broker, size_t listener);
+/* NULL for a listener that asks for neither a login nor a certificate. `wake`, which may be NULL,
+ * is started when login_is_waiting ceases to hold. */
+struct login *login_new(struct broker *broker, size_t listener, struct timer *wake);
 
 /* Accepts NULL. */
 void login_free(struct login *login);
 
 /* Valid until the next call below. */
 struct str login_principal(const struct login *login);
+
+/* Whether the client has logged in, or needs no login, and is not renewing it. */
+bool login_is_complete(const struct login *login);
+
+/* Whether its password is being checked. */
+bool login_is_waiting(const struct login *login);
 
 /* The largest frame that the client may send now. */
 int32_t login_max_frame_bytes(const struct login *login);
@@ -29,6 +36,7 @@ bool login_take_certificate(struct login *login, const struct tls *tls, struct e
 enum login_result {
     LOGIN_PASSES,  /* Dispatch the request. */
     LOGIN_REPLIES, /* The request has its response. */
+    LOGIN_WAITS,   /* Show it the same frame again once it is no longer waiting. */
     LOGIN_FAILS,   /* Send the response, if there is one, and close. `error` has the cause. */
     LOGIN_CLOSES,  /* Close without a reply. Likewise. */
 };

@@ -10,12 +10,13 @@ enum attempt_result attempt_step(struct attempt *attempt, struct str message)
                                  : attempt->mechanism == SASL_OAUTHBEARER
                                      ? oauthbearer_step(attempt, message)
                                      : scram_step(attempt, message);
-    attempt->step++;
+    attempt->step += result != ATTEMPT_WAITS;
     return result;
 }
 
 void attempt_fini(struct attempt *attempt)
 {
+    password_check_fini(&attempt->check);
     buffer_fini(&attempt->reply);
     buffer_fini(&attempt->user);
     buffer_fini(&attempt->exchange);
@@ -68,13 +69,20 @@ enum attempt_result plain_step(struct attempt *attempt, struct str message)
         return attempt_fail(attempt, "its message does not have three parts",
                             "Invalid SASL/PLAIN response: expected 3 tokens");
     }
+    attempt->user.size = 0;
     buffer_append(&attempt->user, name.data, name.size);
     if (name.size == 0 || password.size == 0) {
         return attempt_fail(attempt, "the name or the password is empty",
                             name.size == 0 ? FAILED "username not specified"
                                            : FAILED "password not specified");
     }
-    if (!security_check_password(attempt->broker, attempt->listener, name, password)) {
+    if (attempt->check.verdict == PASSWORD_UNCHECKED) {
+        password_check_start(&attempt->check, attempt->broker, attempt->listener, name, password);
+    }
+    if (attempt->check.verdict == PASSWORD_PENDING) {
+        return ATTEMPT_WAITS;
+    }
+    if (attempt->check.verdict != PASSWORD_RIGHT) {
         return attempt_fail(attempt, "the user is unknown or the password is wrong",
                             FAILED "Invalid username or password");
     }

@@ -6,11 +6,12 @@
 
 #include "broker/security/security.h"
 
-/* Start with the first three, and the rest zeroed. */
+/* Start with the first three and the check's `wake`, and the rest zeroed. */
 struct attempt {
     const struct broker *broker;
     const struct listener_security *listener;
     enum sasl_mechanism mechanism;
+    struct password_check check; /* Of PLAIN. */
 
     int step;            /* How many messages came before this one. */
     struct buffer reply; /* To the last message. */
@@ -25,9 +26,14 @@ struct attempt {
     struct buffer expected;
 };
 
-enum attempt_result { ATTEMPT_CONTINUES, ATTEMPT_SUCCEEDS, ATTEMPT_FAILS };
+enum attempt_result {
+    ATTEMPT_CONTINUES,
+    ATTEMPT_WAITS, /* Give it the same message again once its check is no longer pending. */
+    ATTEMPT_SUCCEEDS,
+    ATTEMPT_FAILS,
+};
 
-/* Call it until the result is no longer ATTEMPT_CONTINUES. */
+/* Call it until the attempt succeeds or fails. */
 enum attempt_result attempt_step(struct attempt *attempt, struct str message);
 
 void attempt_fini(struct attempt *attempt);

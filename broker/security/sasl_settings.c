@@ -58,7 +58,7 @@ static void take_plain_users(struct security *security, const struct settings *o
         if (str_has_prefix(key, prefix)) {
             struct str name = str_slice(key, prefix.size, key.size - prefix.size);
             struct digest *password = ARENA_NEW(&security->arena, struct digest);
-            *password = security_fingerprint(security, options->items[i].value);
+            *password = password_fingerprint(security->passwords, options->items[i].value);
             map_put(&listener->plain_users, str_bytes(arena_copy_str(&security->arena, name)),
                     password);
         }

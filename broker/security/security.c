@@ -126,7 +126,7 @@ int security_open(struct broker *broker, struct error *error)
 
     int rc = read_super_users(security, config, error);
     if (rc == 0 && config_needs_credentials(config) && (rc = openssl_load(error)) == 0) {
-        secret_fill(security->key, sizeof security->key);
+        security->passwords = passwords_new(broker);
     }
     if (rc == 0 && config->secure && (rc = secure_open(config, &security->secure, error)) == 0) {
         struct tls_options options = tls_options_of(broker, &config->listeners[0]);
@@ -154,6 +154,7 @@ void security_free(struct security *security)
         map_fini(&security->listeners[i].plain_users);
     }
     tls_context_free(security->https);
+    passwords_free(security->passwords);
     secure_free(security->secure);
     VEC_FINI(&security->seeds);
     VEC_FINI(&security->super_users);
@@ -209,25 +210,4 @@ bool security_is_super_user(const struct security *security, struct str principa
         }
     }
     return false;
-}
-
-struct digest security_fingerprint(const struct security *security, struct str secret)
-{
-    return scram_hmac(SCRAM_SHA_256, BYTES_OF(security->key), str_bytes(secret));
-}
-
-bool security_check_password(const struct broker *broker, const struct listener_security *listener,
-                             struct str name, struct str password)
-{
-    const struct security *security = broker->security;
-    struct digest given = security_fingerprint(security, password);
-
-    for (int32_t i = 0; i < broker->config->listener_count; i++) {
-        const struct digest *known = map_get(&security->listeners[i].plain_users, str_bytes(name));
-        if (known != NULL && (listener == NULL || listener == &security->listeners[i]) &&
-            secrets_equal(digest_bytes(&given), digest_bytes(known))) {
-            return true;
-        }
-    }
-    return users_check_password(broker, name, password);
 }

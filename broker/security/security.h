@@ -6,7 +6,7 @@
 #define BROKER_SECURITY_SECURITY_H
 
 #include "base/map.h"
-#include "broker/broker.h"
+#include "broker/security/password.h"
 #include "protocol/messages/security_records.h"
 #include "protocol/security/sasl.h"
 #include "protocol/security/tls.h"
@@ -28,7 +28,7 @@ struct listener_security {
     enum sasl_mechanism mechanisms[SASL_MECHANISM_COUNT];
     int32_t mechanism_count;                      /* 0 without SASL. */
     int64_t max_session_ms[SASL_MECHANISM_COUNT]; /* 0 for no limit. */
-    struct map plain_users; /* From JAAS: a name's `struct digest`, by security_fingerprint. */
+    struct map plain_users; /* From JAAS: a name's `struct digest`, by password_fingerprint. */
     struct token_rules token_rules;
 };
 
@@ -42,9 +42,9 @@ struct security {
     struct listener_security listeners[CONFIG_MAX_LISTENERS];
     struct secure_files *secure; /* NULL without --secure. */
     struct tls_context *https;   /* Likewise. */
+    struct passwords *passwords; /* NULL unless a listener asks for credentials. */
     VEC(struct seed) seeds;
     VEC(struct str) super_users;
-    uint8_t key[32]; /* Of this run. */
     struct arena arena;
 };
 
@@ -63,13 +63,5 @@ int security_publish(const struct broker *broker, const char *bootstrap_servers,
                      struct error *error);
 
 bool security_is_super_user(const struct security *security, struct str principal);
-
-/* A quick hash under this run's key. It needs a listener that asks for credentials, like the next.
- */
-struct digest security_fingerprint(const struct security *security, struct str secret);
-
-/* Against the JAAS users of `listener`, or with NULL of all, and then against the stored users. */
-bool security_check_password(const struct broker *broker, const struct listener_security *listener,
-                             struct str name, struct str password);
 
 #endif

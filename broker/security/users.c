@@ -1,9 +1,8 @@
-/* broker/security/users.c: keeps credentials, and checks passwords against them. */
+/* broker/security/users.c: makes and keeps credentials. */
 #include "broker/security/users.h"
 
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
-#include "broker/security/security.h"
 #include "broker/store.h"
 
 static void credential_fini(struct credential_value *credential)
@@ -103,33 +102,4 @@ struct credential_value credential_from_password(enum scram_hash hash, struct st
         scram_salt_password(hash, password, BYTES_OF(salt), SCRAM_MIN_ITERATIONS);
     return credential_derive(hash, BYTES_OF(salt), SCRAM_MIN_ITERATIONS, digest_bytes(&salted),
                              arena);
-}
-
-static bool opens(const struct credential_value *credential, enum scram_hash hash,
-                  struct str password)
-{
-    struct digest salted =
-        scram_salt_password(hash, password, credential->salt, credential->iterations);
-    struct scram_keys keys = scram_derive_keys(hash, digest_bytes(&salted));
-    return secrets_equal(digest_bytes(&keys.stored), credential->stored_key);
-}
-
-bool users_check_password(const struct broker *broker, struct str name, struct str password)
-{
-    const struct credential_value nobody = {.iterations = SCRAM_MIN_ITERATIONS};
-    struct user *user = users_find(broker, name);
-    struct digest quick = security_fingerprint(broker->security, password);
-
-    /* HTTP sends the password with every request, and salting it takes milliseconds. */
-    if (user != NULL && secrets_equal(digest_bytes(&quick), digest_bytes(&user->recent_password))) {
-        return true;
-    }
-    for (enum scram_hash hash = SCRAM_SHA_256; hash <= SCRAM_SHA_512; hash++) {
-        const struct credential_value *credential = user_credential(user, hash);
-        if (opens(credential != NULL ? credential : &nobody, hash, password) && user != NULL) {
-            user->recent_password = quick;
-            return true;
-        }
-    }
-    return false;
 }

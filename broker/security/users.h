@@ -11,8 +11,8 @@ enum { USERS_MAX = 100000, USER_MAX_SALT_BYTES = 1024 };
 
 struct user {
     struct str name;
-    struct credential_value credentials[2]; /* Without iterations where there is none. */
-    struct digest recent_password;          /* A quick, keyed hash of one that was right. */
+    struct credential_value credentials[SCRAM_HASH_COUNT]; /* 0 iterations for none. */
+    struct digest recent_password; /* The password_fingerprint of one that was right. */
 };
 
 /* A zeroed set is empty. */
@@ -40,8 +40,5 @@ struct credential_value credential_derive(enum scram_hash hash, struct bytes sal
                                           struct arena *arena);
 struct credential_value credential_from_password(enum scram_hash hash, struct str password,
                                                  struct arena *arena);
-
-/* A refusal takes as long for an unknown user as for a wrong password. */
-bool users_check_password(const struct broker *broker, struct str name, struct str password);
 
 #endif

@@ -11,6 +11,7 @@
 enum scram_hash { SCRAM_SHA_256 = 1, SCRAM_SHA_512 = 2 };
 
 enum {
+    SCRAM_HASH_COUNT = 2,
     SCRAM_MIN_ITERATIONS = 4096,
     SCRAM_MAX_ITERATIONS = 16384,
     SCRAM_SALT_BYTES = 24, /* Of the salts that we choose. */

@@ -12,10 +12,11 @@
 
 enum { WHOLE_FRAMES = SASL_MECHANISM_COUNT, CLAIMS, MODE_COUNT };
 
+static struct simulation simulation;
+
 /* Logging in changes nothing in it, so one serves every input. */
 static struct broker *shared_broker(void)
 {
-    static struct simulation simulation;
     static struct broker *broker;
     static struct memfs *disk;
     struct settings settings = {0};
@@ -47,7 +48,9 @@ static void feed_mechanism(enum sasl_mechanism mechanism, struct bytes input)
     do {
         /* A copy of its own, so that reading past its end shows. */
         struct bytes message = bytes_clone(take_bytes(&input, take_byte(&input)));
-        result = attempt_step(&attempt, bytes_str(message));
+        while ((result = attempt_step(&attempt, bytes_str(message))) == ATTEMPT_WAITS) {
+            simulation_settle(&simulation);
+        }
         bytes_free(&message);
     } while (result == ATTEMPT_CONTINUES);
     ASSERT(attempt.step <= 2);
@@ -75,23 +78,29 @@ static void put_token(struct buffer *out, struct bytes claims)
 
 static void feed_frames(struct bytes input)
 {
-    struct login *login = login_new(shared_broker(), 0);
+    struct login *login = login_new(shared_broker(), 0, NULL);
     enum login_result result = LOGIN_PASSES;
     struct error error;
 
     while (input.size > 0 && (result == LOGIN_PASSES || result == LOGIN_REPLIES)) {
         struct bytes frame = take_bytes(&input, take_byte(&input));
         if (login_expects_bare_message(login)) {
-            result = login_take_bare_message(login, frame, &frame, &error);
+            struct bytes reply;
+            while ((result = login_take_bare_message(login, frame, &reply, &error)) ==
+                   LOGIN_WAITS) {
+                simulation_settle(&simulation);
+            }
             continue;
         }
         struct request *request = wire_decode(shared_broker(), &(struct origin){0}, frame, &error);
         if (request == NULL) {
             break;
         }
-        result = login_screen(login, request, &error);
+        while ((result = login_screen(login, request, &error)) == LOGIN_WAITS) {
+            simulation_settle(&simulation);
+        }
         ASSERT(result != LOGIN_PASSES || request->api->schema->key == API_API_VERSIONS ||
-               login_max_frame_bytes(login) == shared_broker()->config->socket_request_max_bytes);
+               login_is_complete(login));
         request_free(request);
     }
     login_free(login);

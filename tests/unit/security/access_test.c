@@ -1,6 +1,7 @@
 /* ACLs and quotas: what they decide, and that they last. */
 #include "broker/cluster/topic.h"
 #include "broker/security/authorizer.h"
+#include "broker/security/password.h"
 #include "broker/security/throttle.h"
 #include "protocol/messages/all.h"
 #include "tests/support/test_broker.h"
@@ -147,7 +148,10 @@ Test(access, survives_a_crash_and_so_do_deletions)
 
     cr_expect(may(t, "User:ann", "/::1", ACL_READ, "t") &&
               !may(t, "User:ann", "/::1", ACL_WRITE, "t"));
-    cr_expect(users_check_password(t->broker, STR("ann"), STR("pw")));
+    struct password_check check = {0};
+    password_check_start(&check, t->broker, NULL, STR("ann"), STR("pw"));
+    test_broker_pass(t, 0);
+    cr_expect_eq(check.verdict, PASSWORD_RIGHT);
     cr_expect_null(users_find(t->broker, STR("bob")));
     cr_expect_eq(quotas_match(&t->broker->store->access->quotas, QUOTA_PRODUCER_BYTE_RATE,
                               STR("ann"), STR(""))

@@ -59,7 +59,9 @@ static int converse(struct test_broker *t, struct sasl_credentials credentials, 
             message.data[damage - sent] ^= 0x10;
         }
         sent += (int)message.size;
-        result = attempt_step(&attempt, buffer_str(&message));
+        while ((result = attempt_step(&attempt, buffer_str(&message))) == ATTEMPT_WAITS) {
+            test_broker_pass(t, 0);
+        }
         message.size = 0;
         if (result == ATTEMPT_FAILS) {
             break;
@@ -159,7 +161,10 @@ static enum login_result show(struct test_broker *t, struct login *login, int16_
     request->api = api_find(key);
     request->version = 1;
     request->req = req;
-    enum login_result result = login_screen(login, request, &error);
+    enum login_result result;
+    while ((result = login_screen(login, request, &error)) == LOGIN_WAITS) {
+        test_broker_pass(t, 0);
+    }
     if (lifetime_ms != NULL) {
         *lifetime_ms = ((struct sasl_authenticate_resp *)request->resp)->session_lifetime_ms;
     }
@@ -186,7 +191,7 @@ static int64_t log_in(struct test_broker *t, struct login *login, const char *me
 Test(session, ends_unless_it_is_renewed)
 {
     struct test_broker *t = SASL_BROKER("klamm.users=ann:x", "connections.max.reauth.ms=5000");
-    struct login *login = login_new(t->broker, 0);
+    struct login *login = login_new(t->broker, 0, NULL);
 
     cr_expect_eq(log_in(t, login, "PLAIN", STR("\0ann\0x")), 5000);
     cr_expect(str_is(login_principal(login), "User:ann"));
@@ -201,7 +206,7 @@ Test(session, ends_unless_it_is_renewed)
     cr_expect_eq(show(t, login, API_METADATA, &metadata_req_defaults, NULL), LOGIN_CLOSES);
     login_free(login);
 
-    login = login_new(t->broker, 0);
+    login = login_new(t->broker, 0, NULL);
     cr_expect_eq(
         log_in(t, login, "OAUTHBEARER", token_message("{\"sub\":\"a\",\"exp\":1700000013}")), 1999);
     login_free(login);
