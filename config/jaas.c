@@ -55,11 +55,12 @@ static char take(struct reader *reader)
     return c;
 }
 
+/* A quote that ran on past its line would take the next user for a part of this password. */
 static int read_quoted(struct reader *reader)
 {
     static const char escapes[] = "a\ab\bf\fn\nr\rt\tv\v";
 
-    for (char quote = take(reader); reader->rest.size > 0;) {
+    for (char quote = take(reader); reader->rest.size > 0 && reader->rest.data[0] != '\n';) {
         char c = take(reader);
         if (c == quote) {
             return TOKEN_WORD;
@@ -102,7 +103,7 @@ static void advance(struct reader *reader)
 static int complain(const struct reader *reader, const char *expected, struct error *error)
 {
     return reader->token == TOKEN_UNCLOSED
-               ? error_set(error, -EINVAL, "a quote is never closed")
+               ? error_set(error, -EINVAL, "a quote is never closed in line %d", reader->line)
                : error_set(error, -EINVAL, "expected %s in line %d", expected, reader->line);
 }
 

@@ -30,6 +30,7 @@ Test(jaas, a_mistake_is_named_and_no_password_is)
         {"M user_a=\"hush\";", "\"required\" after the login module"},
         {"M required\n\nuser_a \"hush\";", "name=\"value\", or a semicolon, in line 3"},
         {"M required user_a=\"hush;", "a quote is never closed"},
+        {"M required\nuser_a=\"hush\nuser_b=\";", "a quote is never closed in line 2"},
         {"M required; ;", "the class of a login module"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
