@@ -84,6 +84,8 @@ struct broker_config {
     bool allow_everyone_if_no_acl_found;
     int32_t quota_window_num;
     int32_t quota_window_size_seconds;
+    int32_t controller_quota_window_num;
+    int32_t controller_quota_window_size_seconds;
 
     /* Requests. */
     int32_t fetch_max_bytes;

@@ -95,8 +95,6 @@ static const struct ignored_key quorum[] = {
     {"controller.quorum.request.timeout.ms", KEY_INT, "2000"},
     {"controller.quorum.retry.backoff.ms", KEY_INT, "20"},
     {"controller.quorum.voters", KEY_LIST, ""},
-    {"controller.quota.window.num", KEY_INT, "11"},
-    {"controller.quota.window.size.seconds", KEY_INT, "1"},
     {"controller.socket.timeout.ms", KEY_INT, "30000"},
     {"early.start.listeners", KEY_LIST, NULL},
     {"initial.broker.registration.timeout.ms", KEY_INT, "60000"},
@@ -306,7 +304,7 @@ const struct ignored_family ignored_families[] = {
                  "kraft.*"),
     },
     {
-        .title = "Tiered storage, and throttling other than of clients' byte rates",
+        .title = "Tiered storage, and throttling other than by clients' quotas",
         .reason = "klamm has none of these.",
         .keys = tiered,
         PATTERNS("rsm.config.*", "rlmm.config.*", "quota.*"),

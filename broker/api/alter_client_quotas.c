@@ -9,7 +9,7 @@
 #include "broker/security/access.h"
 #include "broker/store.h"
 
-/* These three return what is wrong, or NULL. */
+/* These four return what is wrong, or NULL. */
 
 static const char *read_entity(struct alter_client_quotas_part_array parts,
                                struct quota_entity *entity)
@@ -80,14 +80,14 @@ static const char *apply_ops(struct alter_client_quotas_req_op_array ops, bool i
     return NULL;
 }
 
-static void warn_of_idle_limits(struct logger *logger, const double *before, const double *after)
+/* Looking up a name would hold up the loop. One that is stored already can still be removed. */
+static const char *check_address(const struct quota_entity *entity, const double *limits)
 {
-    for (enum quota_limit limit = QUOTA_REQUEST_PERCENTAGE; limit < QUOTA_LIMIT_COUNT; limit++) {
-        if (after[limit] > 0 && after[limit] != before[limit]) {
-            logger_warn(logger, "the quota %s is stored, but only byte rates are enforced",
-                        quota_limit_name(limit));
-        }
-    }
+    struct ip_range address;
+    return entity->kinds[QUOTA_IP] == QUOTA_NAMED && limits[QUOTA_CONNECTION_CREATION_RATE] > 0 &&
+                   !quota_address_parse(entity->names[QUOTA_IP], &address)
+               ? "an ip must be one address, or localhost"
+               : NULL;
 }
 
 static void alter(struct request *request, const struct alter_client_quotas_req_entry *ask,
@@ -97,11 +97,13 @@ static void alter(struct request *request, const struct alter_client_quotas_req_
     struct quota_entity entity;
     const char *problem = read_entity(ask->entity, &entity);
     const struct quota *found = quotas_find(quotas, &entity);
-    const struct quota before = found != NULL ? *found : (struct quota){0};
-    struct quota after = before;
+    struct quota after = found != NULL ? *found : (struct quota){0};
 
     if (problem == NULL) {
         problem = apply_ops(ask->ops, entity.kinds[QUOTA_IP] != QUOTA_ABSENT, after.limits);
+    }
+    if (problem == NULL) {
+        problem = check_address(&entity, after.limits);
     }
     if (problem != NULL) {
         answer->error = KAFKA_INVALID_REQUEST;
@@ -110,7 +112,6 @@ static void alter(struct request *request, const struct alter_client_quotas_req_
         answer->error = KAFKA_POLICY_VIOLATION;
         answer->error_message = arena_format(request->arena, "%d entities have quotas", QUOTAS_MAX);
     } else if (!validate_only) {
-        warn_of_idle_limits(request->broker->runtime->logger, before.limits, after.limits);
         answer->error = quotas_store(request->broker, &entity, after.limits);
         request_await_metadata(request, &answer->error);
     }

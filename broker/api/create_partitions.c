@@ -6,6 +6,7 @@
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
 #include "broker/store.h"
 
 static enum kafka_error plan_assignments(struct request *request, const struct topic *topic,
@@ -70,6 +71,9 @@ static enum kafka_error grow(struct request *request, const struct create_partit
     }
     if (!creation_has_room(cluster, more + (validate_only ? *added : 0), error)) {
         return KAFKA_TOPIC_AUTHORIZATION_FAILED; /* As the hosted service answers. */
+    }
+    if (!throttle_admit_mutation(request, more)) {
+        return error_set(error, KAFKA_THROTTLING_QUOTA_EXCEEDED, WORDING_OF_THROTTLING);
     }
     *added += more;
     refusal = validate_only ? KAFKA_NONE : topic_grow(topic, ask->partition_count, assignments);

@@ -6,6 +6,7 @@
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
 #include "broker/store.h"
 
 static void describe_plan(struct request *request, const struct topic_plan *plan,
@@ -45,6 +46,9 @@ static int32_t create_one(struct request *request, const struct create_topics_re
         return 0;
     }
     answer->error = creation_plan(request, ask, pending_partitions, &plan, &settings, &error);
+    if (answer->error == KAFKA_NONE && !throttle_admit_mutation(request, plan.partition_count)) {
+        answer->error = error_set(&error, KAFKA_THROTTLING_QUOTA_EXCEEDED, WORDING_OF_THROTTLING);
+    }
     if (answer->error == KAFKA_NONE && !validate_only) {
         struct topic *topic;
         answer->error = topic_create(request->broker->store->cluster, &plan, &topic);

@@ -5,6 +5,7 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
 #include "broker/store.h"
 
 enum { FIRST_WITH_DISABLED_ERROR = 3 };
@@ -107,6 +108,10 @@ static void delete_one(struct request *request, struct delete_topics_resp_topic 
 {
     struct topic *topic = resolve(request, answer);
     if (topic == NULL) {
+        return;
+    }
+    if (!throttle_admit_mutation(request, (int64_t)topic->partitions.count)) {
+        refuse(answer, KAFKA_THROTTLING_QUOTA_EXCEEDED, STR(WORDING_OF_THROTTLING));
         return;
     }
     answer->error = topic_delete(topic);

@@ -9,8 +9,9 @@ enum { EPOCH_WITHOUT_SESSION = -1, EPOCH_OF_NEW_SESSION = 0 };
 static struct fetch_session *take_session(struct fetch_sessions *sessions, int32_t id)
 {
     struct fetch_session *session = fetch_session_find(sessions, id);
-    if (session != NULL) {
+    if (session != NULL && session->parked != NULL) {
         fetch_finish_now(session->parked);
+        return fetch_session_find(sessions, id);
     }
     return session;
 }

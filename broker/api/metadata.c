@@ -6,6 +6,7 @@
 #include "broker/api/handlers.h"
 #include "broker/group/groups.h"
 #include "broker/security/authorizer.h"
+#include "broker/security/throttle.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 
@@ -100,7 +101,11 @@ static void create_with_defaults(struct request *request, struct str name)
     struct topic_plan plan;
     struct settings settings = {0};
     struct error error;
-    if (creation_plan(request, &ask, 0, &plan, &settings, &error) == KAFKA_NONE) {
+    enum kafka_error refusal = creation_plan(request, &ask, 0, &plan, &settings, &error);
+    if (refusal == KAFKA_NONE && !throttle_admit_mutation(request, plan.partition_count)) {
+        refusal = error_set(&error, KAFKA_THROTTLING_QUOTA_EXCEEDED, WORDING_OF_THROTTLING);
+    }
+    if (refusal == KAFKA_NONE) {
         struct topic *topic;
         (void)topic_create(store->cluster, &plan, &topic);
     } else {

@@ -2,10 +2,39 @@
 #include "broker/fetch/fetch.h"
 
 #include "broker/control/traffic.h"
+#include "broker/security/throttle.h"
+
+static size_t found_bytes(const struct fetch_session *session)
+{
+    size_t bytes = 0;
+    LIST_FOR_EACH (&session->entries, struct fetch_entry, link, entry) {
+        bytes += entry->finding.range.size_bytes;
+    }
+    return bytes;
+}
+
+/* A client above its quota is told of no partition. Its session goes on, but none begins. */
+static void withhold(struct fetch *fetch)
+{
+    struct fetch_session *session = fetch->session;
+    LIST_FOR_EACH (&session->entries, struct fetch_entry, link, entry) {
+        log_range_release(&entry->finding.range);
+    }
+    if (fetch->is_incremental) {
+        ((struct fetch_resp *)fetch->request->resp)->session_id = session->id;
+    } else {
+        fetch_session_free(session);
+    }
+}
 
 static void finish(struct fetch *fetch)
 {
     struct fetch_session *session = fetch->session;
+    if (UNLIKELY(throttle_is_needed(fetch->request->broker)) &&
+        !throttle_admit_fetch(fetch->request, found_bytes(session))) {
+        withhold(fetch);
+        return;
+    }
     traffic_note_findings(fetch);
     fetch_respond(fetch);
     if (session->id == 0) {

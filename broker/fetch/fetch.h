@@ -24,7 +24,7 @@ struct fetch {
  * afterwards. */
 void fetch_start(struct request *request, struct fetch_session *session, bool is_incremental);
 
-/* Answers a parked fetch with what there is. Accepts NULL. */
+/* Answers a parked fetch with what there is, which may end its session. Accepts NULL. */
 void fetch_finish_now(struct fetch *fetch);
 
 /* The same for all of them. */

@@ -52,6 +52,10 @@ struct connection {
     struct timer pause; /* While it runs, the client is over its quota and is not served. */
     struct timer idle;
     int64_t active_ms;
+
+    /* While there are quotas: the time that the loop has spent here since the last reply. */
+    int64_t spent_ns;
+    int64_t spending_since_ns; /* 0 while the loop is elsewhere. */
 };
 
 static struct logger *logger_of(const struct connection *connection)
@@ -264,9 +268,23 @@ static size_t dispatch_frames(struct connection *connection)
     return count;
 }
 
+static void note_spent_time(struct connection *connection, bool goes_on)
+{
+    int64_t now_ns = stopwatch_ns(CLOCK_MONOTONIC);
+    if (connection->spending_since_ns != 0) {
+        connection->spent_ns += now_ns - connection->spending_since_ns;
+    }
+    connection->spending_since_ns = goes_on ? now_ns : 0;
+}
+
+/* What a client does before it has logged in is nobody's. */
 static void enforce_quota(struct connection *connection, struct request *request)
 {
-    int32_t pause_ms = throttle_charge(request);
+    note_spent_time(connection, true);
+    int32_t pause_ms = connection->login == NULL || login_is_complete(connection->login)
+                           ? throttle_charge(request, connection->spent_ns)
+                           : 0;
+    connection->spent_ns = 0;
     if (pause_ms > 0) {
         timer_start(&connection->pause, pause_ms);
     }
@@ -384,6 +402,9 @@ static void work(struct connection *connection)
     struct frame frame;
 
     connection->is_working = true;
+    if (UNLIKELY(throttle_is_needed(connection->network->broker))) {
+        note_spent_time(connection, true);
+    }
     connection->active_ms = now_ms(connection);
     if ((connection->is_readable || transport_has_input(&connection->transport)) &&
         !connection->input_has_ended && !connection->is_refused &&
@@ -397,6 +418,9 @@ static void work(struct connection *connection)
     }
     if (has_output(connection)) {
         send_replies(connection);
+    }
+    if (UNLIKELY(connection->spending_since_ns != 0)) {
+        note_spent_time(connection, false);
     }
     connection->is_working = false;
     plan_next_turn(connection);
@@ -477,5 +501,13 @@ void connection_open(const struct port *port, int socket, const union address *l
     }
     ASSERT(uv_poll_init_socket(network->loop, &connection->poll, socket) == 0);
     connection->poll.data = connection;
-    poll_for(connection, UV_READABLE | UV_DISCONNECT);
+
+    int32_t pause_ms =
+        throttle_connection(broker, port->node, str_from(connection->peer_host.text));
+    if (UNLIKELY(pause_ms > 0)) {
+        refuse(connection, "its address is above its connection_creation_rate");
+        timer_start(&connection->pause, pause_ms);
+    } else {
+        poll_for(connection, UV_READABLE | UV_DISCONNECT);
+    }
 }

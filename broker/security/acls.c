@@ -1,11 +1,9 @@
 /* broker/security/acls.c: finds the ACLs about a resource, as Kafka's standard authorizer does. */
 #include "broker/security/acls.h"
 
-#include <arpa/inet.h>
-#include <stdio.h>
-
 #include "broker/cluster/cluster.h"
 #include "broker/security/access.h"
+#include "broker/security/ip_range.h"
 #include "broker/store.h"
 
 enum { LITERAL, PREFIXED };
@@ -164,32 +162,6 @@ enum kafka_error acls_store(struct broker *broker, const struct acl_key *acl, bo
 
 /* Hosts */
 
-struct address_range {
-    uint8_t address[sizeof(struct in6_addr)];
-    int64_t address_bits;
-    int64_t prefix_bits;
-};
-
-/* "10.0.0.0/8". Without a slash, the range holds one address. */
-static bool range_parse(struct str text, struct address_range *range)
-{
-    char address[INET6_ADDRSTRLEN];
-    struct str first;
-
-    str_split(&text, '/', &first);
-    if ((size_t)snprintf(address, sizeof address, "%.*s", STR_ARG(first)) != first.size ||
-        first.size >= sizeof address) {
-        return false;
-    }
-    range->address_bits = inet_pton(AF_INET, address, range->address) == 1    ? 32
-                          : inet_pton(AF_INET6, address, range->address) == 1 ? 128
-                                                                              : 0;
-    range->prefix_bits = range->address_bits;
-    return range->address_bits > 0 &&
-           (text.data == NULL || str_to_int64(text, &range->prefix_bits)) &&
-           range->prefix_bits >= 0 && range->prefix_bits <= range->address_bits;
-}
-
 static bool is_range(struct str host)
 {
     return host.size > 0 && memchr(host.data, '/', host.size) != NULL;
@@ -197,24 +169,20 @@ static bool is_range(struct str host)
 
 bool acl_host_is_valid(struct str host)
 {
-    struct address_range range;
-    return !is_range(host) || range_parse(host, &range);
+    struct ip_range range;
+    return !is_range(host) || ip_range_parse(host, &range);
 }
 
 static bool host_matches(struct str pattern, struct str host)
 {
-    struct address_range range;
-    struct address_range own;
+    struct ip_range range;
+    struct ip_range own;
 
     if (!is_range(pattern)) {
         return str_is(pattern, "*") || str_equal(pattern, host);
     }
-    bool matches = range_parse(pattern, &range) && range_parse(host, &own) &&
-                   range.address_bits == own.address_bits;
-    for (int64_t bit = 0; matches && bit < range.prefix_bits; bit++) {
-        matches = ((range.address[bit / 8] ^ own.address[bit / 8]) & (0x80 >> bit % 8)) == 0;
-    }
-    return matches;
+    return ip_range_parse(pattern, &range) && ip_range_parse(host, &own) &&
+           ip_range_holds(&range, &own);
 }
 
 /* Verdicts */

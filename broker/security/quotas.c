@@ -48,6 +48,12 @@ void quota_entity_id(const struct quota_entity *entity, struct buffer *id)
     }
 }
 
+bool quota_address_parse(struct str name, struct ip_range *address)
+{
+    return ip_range_parse(str_is_folded(name, "localhost") ? STR("127.0.0.1") : name, address) &&
+           address->prefix_bits == address->address_bits;
+}
+
 static void quota_free(struct quota *quota)
 {
     if (quota != NULL) {
@@ -64,11 +70,9 @@ void quotas_fini(struct quotas *quotas)
     MAP_FOR_EACH (&quotas->by_id, struct quota, quota) {
         quota_free(quota);
     }
-    MAP_FOR_EACH (&quotas->meters, void, meter) {
-        free(meter);
-    }
     map_fini(&quotas->by_id);
-    map_fini(&quotas->meters);
+    map_fini(&quotas->by_address);
+    meters_fini(&quotas->meters);
     buffer_fini(&quotas->scratch);
 }
 
@@ -80,7 +84,11 @@ void quotas_apply(struct quotas *quotas, const struct quota_key *key,
         .names = {key->user, key->client, key->ip},
     };
     quota_entity_id(&entity, &quotas->scratch);
-    quota_free(map_remove(&quotas->by_id, buffer_bytes(&quotas->scratch)));
+    struct quota *old = map_remove(&quotas->by_id, buffer_bytes(&quotas->scratch));
+    if (old != NULL && map_get(&quotas->by_address, BYTES_OF(old->address)) == old) {
+        map_remove(&quotas->by_address, BYTES_OF(old->address));
+    }
+    quota_free(old);
     if (value == NULL) {
         return;
     }
@@ -99,6 +107,10 @@ void quotas_apply(struct quotas *quotas, const struct quota_key *key,
         }
     }
     map_put(&quotas->by_id, quota->id, quota);
+    if (entity.kinds[QUOTA_IP] == QUOTA_NAMED && quota_address_parse(key->ip, &quota->address)) {
+        map_remove(&quotas->by_address, BYTES_OF(quota->address));
+        map_put(&quotas->by_address, BYTES_OF(quota->address), quota);
+    }
 }
 
 enum kafka_error quotas_store(struct broker *broker, const struct quota_entity *entity,
@@ -149,4 +161,14 @@ const struct quota *quotas_match(struct quotas *quotas, enum quota_limit limit, 
         }
     }
     return NULL;
+}
+
+const struct quota *quotas_match_address(struct quotas *quotas, struct str host)
+{
+    struct ip_range address;
+    const struct quota *own =
+        ip_range_parse(host, &address) ? map_get(&quotas->by_address, BYTES_OF(address)) : NULL;
+    return own != NULL
+               ? own
+               : quotas_find(quotas, &(struct quota_entity){.kinds[QUOTA_IP] = QUOTA_DEFAULT});
 }

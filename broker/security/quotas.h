@@ -4,6 +4,8 @@
 
 #include "base/map.h"
 #include "broker/broker.h"
+#include "broker/security/ip_range.h"
+#include "broker/security/meter.h"
 #include "protocol/messages/security_records.h"
 
 enum { QUOTAS_MAX = 100000 };
@@ -14,7 +16,7 @@ enum quota_kind { QUOTA_ABSENT, QUOTA_DEFAULT, QUOTA_NAMED };
 enum quota_limit {
     QUOTA_PRODUCER_BYTE_RATE,
     QUOTA_CONSUMER_BYTE_RATE,
-    QUOTA_REQUEST_PERCENTAGE, /* From here on they are only stored. */
+    QUOTA_REQUEST_PERCENTAGE,
     QUOTA_CONTROLLER_MUTATION_RATE,
     QUOTA_CONNECTION_CREATION_RATE, /* The only one for addresses. */
     QUOTA_LIMIT_COUNT,
@@ -41,19 +43,22 @@ struct quota_entity {
 /* Replaces the contents of `id` with bytes that only this entity has. */
 void quota_entity_id(const struct quota_entity *entity, struct buffer *id);
 
+/* Reads the name of an `ip` entity: one address, or "localhost". */
+bool quota_address_parse(struct str name, struct ip_range *address);
+
 struct quota {
     struct quota_entity entity;
     double limits[QUOTA_LIMIT_COUNT]; /* 0 where there is none. */
     struct bytes id;
+    struct ip_range address; /* If it names one. */
 };
 
 /* A zeroed set is empty. */
 struct quotas {
     struct map by_id;
+    struct map by_address; /* An address has many spellings. The one that was set last counts. */
+    struct meters meters;
     struct buffer scratch;
-
-    struct map meters; /* For broker/security/throttle.c, like the next. Freed with free(). */
-    int64_t next_sweep_ms;
 };
 
 void quotas_fini(struct quotas *quotas);
@@ -72,5 +77,8 @@ const struct quota *quotas_find(struct quotas *quotas, const struct quota_entity
 /* The most specific quota that sets `limit` for a client, or NULL. */
 const struct quota *quotas_match(struct quotas *quotas, enum quota_limit limit, struct str user,
                                  struct str client_id);
+
+/* The quota of a client's address, or the default one, or NULL. */
+const struct quota *quotas_match_address(struct quotas *quotas, struct str host);
 
 #endif

@@ -1,8 +1,8 @@
-/* ACLs and quotas: what they decide, and that they last. */
+/* What ACLs decide, and that they, users and quotas last. */
 #include "broker/cluster/topic.h"
+#include "broker/security/access.h"
 #include "broker/security/authorizer.h"
 #include "broker/security/password.h"
-#include "broker/security/throttle.h"
 #include "protocol/messages/all.h"
 #include "tests/support/test_broker.h"
 #include "tests/unit/security/fixture.h"
@@ -120,8 +120,7 @@ Test(acls, a_pattern_assigns_only_topics_that_the_member_may_describe)
 
 static void limit(struct test_broker *t, struct quota_entity entity, double bytes_per_second)
 {
-    cr_assert_eq(quotas_store(t->broker, &entity, (double[QUOTA_LIMIT_COUNT]){bytes_per_second}),
-                 KAFKA_NONE);
+    set_quota(t->broker, entity, QUOTA_PRODUCER_BYTE_RATE, bytes_per_second);
 }
 
 Test(access, survives_a_crash_and_so_do_deletions)
@@ -158,106 +157,4 @@ Test(access, survives_a_crash_and_so_do_deletions)
                      ->limits[0],
                  5);
     test_broker_free(t);
-}
-
-Test(quotas, the_most_specific_one_holds)
-{
-    struct test_broker *t = test_broker_new("dev");
-    static const enum quota_kind order[][2] = {
-        {QUOTA_ABSENT, QUOTA_DEFAULT},  {QUOTA_ABSENT, QUOTA_NAMED},  {QUOTA_DEFAULT, QUOTA_ABSENT},
-        {QUOTA_DEFAULT, QUOTA_DEFAULT}, {QUOTA_DEFAULT, QUOTA_NAMED}, {QUOTA_NAMED, QUOTA_ABSENT},
-        {QUOTA_NAMED, QUOTA_DEFAULT},   {QUOTA_NAMED, QUOTA_NAMED},
-    };
-    struct quotas *quotas = &t->broker->store->access->quotas;
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        limit(t, (struct quota_entity){{order[i][0], order[i][1]}, {STR("u"), STR("c")}},
-              (double)i + 1);
-        cr_expect_eq(quotas_match(quotas, QUOTA_PRODUCER_BYTE_RATE, STR("u"), STR("c"))->limits[0],
-                     (double)i + 1);
-        cr_expect_null(quotas_match(quotas, QUOTA_CONSUMER_BYTE_RATE, STR("u"), STR("c")));
-    }
-    cr_expect_eq(quotas_match(quotas, QUOTA_PRODUCER_BYTE_RATE, STR("v"), STR("d"))->limits[0], 4);
-    test_broker_free(t);
-}
-
-static int32_t produce(struct test_broker *t, const char *principal, const char *client_id,
-                       size_t size)
-{
-    struct origin origin = {t->broker->nodes.items, .principal = str_from(principal)};
-    struct request *request = request_new(t->broker, &origin);
-    struct produce_resp resp = {0};
-    request->api = api_find(API_PRODUCE);
-    request->client_id = str_from(client_id);
-    request->size_bytes = size;
-    request->resp = &resp;
-    int32_t pause_ms = throttle_charge(request);
-    cr_assert_eq(resp.throttle_ms, pause_ms);
-    request_free(request);
-    return pause_ms;
-}
-
-Test(quotas, a_client_that_obeys_its_pauses_gets_its_rate)
-{
-    struct test_broker *t = test_broker_new("dev");
-    int64_t bytes = 0;
-    limit(t, (struct quota_entity){{QUOTA_DEFAULT}}, 100000);
-    while (t->simulation.elapsed_ms < 600000) {
-        int32_t pause_ms = produce(t, "User:a", "c", 16000);
-        test_broker_pass(t, MAX(pause_ms, 1));
-        bytes += 16000;
-    }
-    cr_expect(bytes > 600 * 90000 && bytes < 600 * 110000, "%lld bytes", (long long)bytes);
-    test_broker_free(t);
-}
-
-Test(quotas, a_default_is_for_each_user_and_shared_by_its_clients)
-{
-    struct test_broker *t = test_broker_new("dev");
-    limit(t, (struct quota_entity){{QUOTA_DEFAULT}}, 1000);
-    cr_expect_eq(produce(t, "User:a", "one", 10000), 0);
-    cr_expect_eq(produce(t, "User:a", "two", 2500), 2500);
-    cr_expect_eq(produce(t, "User:b", "one", 10000), 0);
-    test_broker_pass(t, 11000);
-    cr_expect_eq(produce(t, "User:a", "one", 10000), 0);
-    cr_expect_eq(t->broker->store->access->quotas.meters.count, 1, "idle meters are forgotten");
-    test_broker_free(t);
-}
-
-Test(quotas, a_fetch_over_its_rate_is_cut_and_its_connection_paused)
-{
-    struct live_broker *broker = live_broker_new("--topic", "t");
-    struct client *client = live_broker_connect(broker);
-    struct arena arena = {0};
-    struct error error;
-    for (int i = 0; i < 2; i++) {
-        struct command command = {WORDS("produce", "t", "-b", broker->bootstrap),
-                                  .input = scratch_format("%09000d\n", 0)};
-        cr_assert_eq(process_run(command).status, 0);
-    }
-
-    struct alter_client_quotas_req_entry entry = {
-        {&(struct alter_client_quotas_part){STR("client-id")}, 1},
-        {&(struct alter_client_quotas_req_op){STR("consumer_byte_rate"), 10}, 1}};
-    struct alter_client_quotas_resp altered;
-    cr_assert_eq(client_call(client, &alter_client_quotas_api, 1,
-                             &(struct alter_client_quotas_req){{&entry, 1}}, &arena, &altered,
-                             &error),
-                 0);
-
-    struct fetch_req *req = fetch_req_new(&arena);
-    struct fetch_resp resp;
-    req->topics = fetch_req_topic_array(&arena, 1);
-    req->topics.items->name = STR("t");
-    req->topics.items->partitions = fetch_req_partition_array(&arena, 1);
-    req->topics.items->partitions.items->max_bytes = 1 << 20;
-    cr_assert_eq(client_call(client, &fetch_api, 12, req, &arena, &resp, &error), 0);
-    size_t size = resp.topics.items->partitions.items->records.size;
-    cr_expect(size > 9000 && size < 10000, "one batch of the two, not %zu bytes", size);
-    cr_expect_eq(resp.throttle_ms, (int32_t)size * 100 - 10000);
-
-    cr_assert_eq(client_set_timeout(client, 200, &error), 0);
-    cr_expect_eq(client_call(client, &fetch_api, 12, req, &arena, &resp, &error), -ETIMEDOUT);
-    client_close(client);
-    arena_fini(&arena);
-    live_broker_free(broker);
 }

@@ -19,3 +19,11 @@ const char *write_pem(const struct keystore *store, bool has_key)
     buffer_fini(&pem);
     return path;
 }
+
+void set_quota(struct broker *broker, struct quota_entity entity, enum quota_limit limit,
+               double value)
+{
+    double limits[QUOTA_LIMIT_COUNT] = {0};
+    limits[limit] = value;
+    cr_assert_eq(quotas_store(broker, &entity, limits), KAFKA_NONE);
+}

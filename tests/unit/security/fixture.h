@@ -2,6 +2,7 @@
 #ifndef TESTS_UNIT_SECURITY_FIXTURE_H
 #define TESTS_UNIT_SECURITY_FIXTURE_H
 
+#include "broker/security/quotas.h"
 #include "protocol/security/certificate.h"
 #include "protocol/security/sasl.h"
 #include "protocol/security/tls.h"
@@ -21,5 +22,9 @@ struct client *try_connect(const struct live_broker *broker, struct tls_context 
 
 /* Writes a certificate, with its key if `has_key`, and returns the file's path. */
 const char *write_pem(const struct keystore *store, bool has_key);
+
+/* Makes this the entity's only limit. 0 removes it. */
+void set_quota(struct broker *broker, struct quota_entity entity, enum quota_limit limit,
+               double value);
 
 #endif
