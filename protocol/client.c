@@ -1,6 +1,5 @@
 #include "protocol/client.h"
 
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/endian.h"
+#include "base/host.h"
 #include "base/times.h"
 #include "protocol/header.h"
 #include "protocol/messages/api_versions.h"
@@ -106,17 +106,12 @@ static int connect_to_host(struct client *client, const char *host, int port, st
     if (port < 1 || port > UINT16_MAX) {
         return error_set(error, -EINVAL, "%s: a port is from 1 to %d", client->address, UINT16_MAX);
     }
-    char service[sizeof "65535"];
-    (void)snprintf(service, sizeof service, "%d", port);
-
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *addresses;
-    int status = getaddrinfo(host, service, &hints, &addresses);
-    if (status != 0) {
-        return error_set(error, -EHOSTUNREACH, "looking up %s: %s", host, gai_strerror(status));
+    int rc = host_look_up(host, port, &addresses, error);
+    if (rc < 0) {
+        return rc;
     }
-
-    int rc = connect_to(client, addresses, error);
+    rc = connect_to(client, addresses, error);
     for (const struct addrinfo *next = addresses->ai_next; rc < 0 && next != NULL;
          next = next->ai_next) {
         rc = connect_to(client, next, error);

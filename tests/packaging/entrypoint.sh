@@ -125,3 +125,9 @@ expect_in "$(KAFKA_CFG_LISTENERS=SASL_PLAINTEXT://:9092 KAFKA_CLIENT_USERS=ann,b
 # shellcheck disable=SC2046 # A word for each variable.
 try 'kafka:29092=kafka:29092 kafka:9092=localhost:9092' \
     $(sed -n 's/^ *- \(KAFKA_.*\)/\1/p' "$checkout/packaging/docker/compose.yaml")
+
+# A bare root, as debootstrap makes it, has no hosts file.
+: >hosts
+start
+echo hello | klamm produce test
+stop

@@ -1,12 +1,12 @@
 /* web/http/client.c: connects, sends one request, and reads its response. */
 #include "web/http/client.h"
 
-#include <netdb.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "base/base64.h"
+#include "base/host.h"
 #include "broker/net/transport.h"
 #include "web/http/response.h"
 #include "web/http/url.h"
@@ -83,18 +83,14 @@ static int connect_to(const struct addrinfo *address, int64_t timeout_ms)
     return fd;
 }
 
-static int connect_to_place(const struct place *place, int64_t timeout_ms, struct arena *arena,
-                            struct error *error)
+static int connect_to_place(const struct place *place, int64_t timeout_ms, struct error *error)
 {
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *addresses;
-    int status = getaddrinfo(place->host.data, arena_format(arena, "%d", place->port).data, &hints,
-                             &addresses);
-    if (status != 0) {
-        return error_set(error, -EHOSTUNREACH, "looking up %s: %s", place->host.data,
-                         gai_strerror(status));
+    int rc = host_look_up(place->host.data, place->port, &addresses, error);
+    if (rc < 0) {
+        return rc;
     }
-    int rc = connect_to(addresses, timeout_ms);
+    rc = connect_to(addresses, timeout_ms);
     for (const struct addrinfo *next = addresses->ai_next; rc < 0 && next != NULL;
          next = next->ai_next) {
         int other = connect_to(next, timeout_ms);
@@ -201,7 +197,7 @@ int http_call(const struct http_call *call, struct http_message **response, stru
     struct arena arena = {0};
     struct place place;
     int rc = parse_place(call->url, &arena, &place, error);
-    int fd = rc < 0 ? rc : connect_to_place(&place, call->timeout_ms, &arena, error);
+    int fd = rc < 0 ? rc : connect_to_place(&place, call->timeout_ms, error);
 
     *response = NULL;
     struct transport transport = {fd};
