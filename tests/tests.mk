@@ -32,7 +32,7 @@ test-sanitized: ## Run the same tests under ASan and UBSan; SUITE=storage picks 
 		SANITIZE='$(SANITIZERS)' $(if $(SUITE),test-$(SUITE),test)
 
 .PHONY: coverage
-coverage: ## Show the share of each folder's lines that the tests run
+coverage: ## Show each folder's line coverage; the core ones must have 90%
 	@test ! -d $(BUILD)/covered || find $(BUILD)/covered -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/covered CFLAGS='-O0 -g' \
 		SANITIZE='--coverage -fprofile-update=atomic' test
