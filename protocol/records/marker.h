@@ -4,8 +4,6 @@
 
 #include "protocol/records/batch.h"
 
-enum { MARKER_BATCH_BYTES = 78 }; /* As marker_build writes it. */
-
 struct marker {
     bool commit; /* Else abort. */
     int32_t coordinator_epoch;

@@ -56,7 +56,7 @@ Test(batch, markers_are_the_same_bytes_as_in_java)
     java = sample_marker();
     struct batch built = marker_build(&out, 77, 3, (struct marker){true, 9}, SAMPLE_TIME_MS);
     cr_assert(bytes_equal(built.bytes, buffer_bytes(&java)));
-    cr_assert_eq(built.bytes.size, MARKER_BATCH_BYTES);
+    cr_assert_eq(built.bytes.size, 78);
 
     struct marker marker;
     cr_assert(marker_read(&built, &marker) && marker.commit && marker.coordinator_epoch == 9);
