@@ -78,6 +78,7 @@ Test(run, on_a_terminal_long_work_shows_progress_and_ctrl_c_ends_it)
     const char *binary = getenv("KLAMM");
     int terminal;
     struct process process = {.pid = forkpty(&terminal, NULL, NULL, NULL)};
+    cr_assert_geq(process.pid, 0, "there is no terminal to be had; is /dev/pts mounted?");
     if (process.pid == 0) {
         execle(binary, binary, "run", "sh", "-c", "while echo a; do sleep 0.1; done | $0 produce t",
                binary, NULL, environment);
