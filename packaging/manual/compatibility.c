@@ -42,7 +42,6 @@ static void write_differences(struct buffer *out)
     char line[1024];
 
     ASSERT(file != NULL);
-    buffer_format(out, "\n## Differences from Kafka\n");
     while (fgets(line, sizeof line, file) != NULL) {
         bool is_reason = strchr("# \n", line[0]) == NULL;
         if (is_reason) {
