@@ -40,6 +40,9 @@ void attempt_fini(struct attempt *attempt);
 
 /* For the mechanisms */
 
+/* How most of Kafka's messages to a client begin. */
+#define LOGIN_FAILURE "Authentication failed: "
+
 enum attempt_result plain_step(struct attempt *attempt, struct str message);
 enum attempt_result scram_step(struct attempt *attempt, struct str message);
 enum attempt_result oauthbearer_step(struct attempt *attempt, struct str message);

@@ -12,7 +12,7 @@
 #include "config/jaas.h"
 #include "config/properties.h"
 #include "protocol/security/certificate.h"
-#include "protocol/security/scram.h"
+#include "protocol/security/secret.h"
 
 enum {
     AUTHORITY_DAYS = 20 * 365,

@@ -3,7 +3,7 @@
 
 #include <arpa/inet.h>
 
-#include "protocol/security/scram.h"
+#include "protocol/security/secret.h"
 
 enum { DAY_SECONDS = 24 * 60 * 60 };
 

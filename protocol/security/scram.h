@@ -5,7 +5,7 @@
 #ifndef PROTOCOL_SECURITY_SCRAM_H
 #define PROTOCOL_SECURITY_SCRAM_H
 
-#include "base/buffer.h"
+#include "protocol/security/secret.h"
 
 /* The numbers are Kafka's, and are stored. */
 enum scram_hash { SCRAM_SHA_256 = 1, SCRAM_SHA_512 = 2 };
@@ -62,14 +62,5 @@ bool scram_take_attribute(struct str *rest, char name, struct str *value);
 /* A name in a message has "=2C" for a comma and "=3D" for an equals sign. */
 void scram_escape_name(struct str name, struct buffer *out);
 bool scram_unescape_name(struct str text, struct buffer *out);
-
-/* Takes a time that depends only on the sizes. */
-bool secrets_equal(struct bytes a, struct bytes b);
-
-/* Bytes that nobody can guess. */
-void secret_fill(void *into, size_t size);
-
-/* Appends `length` such letters and digits. */
-void secret_append_text(struct buffer *out, size_t length);
 
 #endif
