@@ -26,9 +26,12 @@ static bool says(const struct settings *settings, const char *key, const char *w
 static int gather(const struct invocation *invocation, struct settings *properties,
                   struct error *error)
 {
+    static const char *const of_librdkafka[] = {"sasl.username", "sasl.password", NULL};
     const char *path = option_value(invocation, "command-config");
     path = path != NULL ? path : getenv("KLAMM_CLIENT_CONFIG");
-    int rc = path != NULL && path[0] != '\0' ? properties_read(path, properties, error) : 0;
+    int rc = path != NULL && path[0] != '\0'
+                 ? properties_read_mixed(path, of_librdkafka, properties, error)
+                 : 0;
     size_t cursor = 0;
 
     for (const char *text;

@@ -72,9 +72,11 @@ static int read_flag(const struct argument *argument, struct arena *arena, struc
     const char *name = argument->option->name;
     struct str value = str_from(argument->value);
     if (strcmp(name, "set") == 0) {
+        int quoted = (int)strcspn(value.data, ": \t"); /* What follows may be a password. */
         return setting_split(value, &setting->key, &setting->value)
                    ? 0
-                   : error_set(error, -EINVAL, "\"%s\" is not KEY=VALUE", value.data);
+                   : error_set(error, -EINVAL, "\"%.*s%s\" is not KEY=VALUE", quoted, value.data,
+                               value.data[quoted] != '\0' ? "..." : "");
     }
 
     if (argument->option->value == NULL) {

@@ -15,6 +15,11 @@ struct reader {
     struct buffer word;
 };
 
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
 static void skip(struct reader *reader, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
@@ -34,7 +39,9 @@ static void skip_blanks(struct reader *reader)
 {
     while (reader->rest.size > 0) {
         if (str_has_prefix(reader->rest, STR("//"))) {
-            skip_past(reader, STR("\n"));
+            while (reader->rest.size > 0 && !is_line_end(reader->rest.data[0])) {
+                skip(reader, 1);
+            }
         } else if (str_has_prefix(reader->rest, STR("/*"))) {
             skip(reader, 2);
             skip_past(reader, STR("*/"));
@@ -60,7 +67,7 @@ static int read_quoted(struct reader *reader)
 {
     static const char escapes[] = "a\ab\bf\fn\nr\rt\tv\v";
 
-    for (char quote = take(reader); reader->rest.size > 0 && reader->rest.data[0] != '\n';) {
+    for (char quote = take(reader); reader->rest.size > 0 && !is_line_end(reader->rest.data[0]);) {
         char c = take(reader);
         if (c == quote) {
             return TOKEN_WORD;

@@ -70,7 +70,8 @@ static struct str skip_blanks(struct str text)
 
 struct reader {
     struct str rest;
-    int line_number; /* Of the line that was taken last. */
+    const char *const *verbatim_keys; /* May be NULL. */
+    int line_number;                  /* Of the line that was taken last. */
 };
 
 static struct str take_line(struct reader *reader)
@@ -95,6 +96,33 @@ static bool is_continued(struct str line)
     return backslashes % 2 == 1;
 }
 
+static void split_property(struct str line, struct str *key, struct str *value)
+{
+    size_t size = 0;
+    while (size < line.size && line.data[size] != '=' && line.data[size] != ':' &&
+           !is_blank(line.data[size])) {
+        size += line.data[size] == '\\' ? 2 : 1;
+    }
+    *key = str_slice(line, 0, MIN(size, line.size));
+    *value = skip_blanks(after(line, key->size));
+    if (str_has_prefix(*value, STR("=")) || str_has_prefix(*value, STR(":"))) {
+        *value = skip_blanks(after(*value, 1));
+    }
+}
+
+static bool is_verbatim(const struct reader *reader, struct str line)
+{
+    struct str key;
+    struct str value;
+    split_property(line, &key, &value);
+    for (const char *const *each = reader->verbatim_keys; each != NULL && *each != NULL; each++) {
+        if (str_is(key, *each)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Joins the lines of the next property into `joined`, which stays empty at the end of the text.
  * Returns the number of its first line. */
 static int take_property(struct reader *reader, struct buffer *joined)
@@ -109,7 +137,7 @@ static int take_property(struct reader *reader, struct buffer *joined)
             }
             first_line = reader->line_number;
         }
-        bool continues = is_continued(line);
+        bool continues = is_continued(line) && (joined->size > 0 || !is_verbatim(reader, line));
         buffer_append(joined, line.data, line.size - continues);
         if (!continues) {
             break;
@@ -171,22 +199,8 @@ static bool unescape(struct str text, struct buffer *out)
     return true;
 }
 
-static void split_property(struct str line, struct str *key, struct str *value)
-{
-    size_t size = 0;
-    while (size < line.size && line.data[size] != '=' && line.data[size] != ':' &&
-           !is_blank(line.data[size])) {
-        size += line.data[size] == '\\' ? 2 : 1;
-    }
-    *key = str_slice(line, 0, MIN(size, line.size));
-    *value = skip_blanks(after(line, key->size));
-    if (str_has_prefix(*value, STR("=")) || str_has_prefix(*value, STR(":"))) {
-        *value = skip_blanks(after(*value, 1));
-    }
-}
-
-static int add_property(struct str line, const char *origin, struct settings *settings,
-                        struct error *error)
+static int add_property(const struct reader *reader, struct str line, const char *origin,
+                        struct settings *settings, struct error *error)
 {
     struct setting setting = {.source = SETTING_FILE, .origin = str_from(origin)};
     split_property(line, &setting.key, &setting.value);
@@ -197,6 +211,8 @@ static int add_property(struct str line, const char *origin, struct settings *se
     if (memchr(line.data, '\0', line.size) != NULL) {
         error_format(error, "this is not a text file: save it as UTF-8");
         rc = setting_blame(&setting, error);
+    } else if (is_verbatim(reader, line)) {
+        rc = settings_add_checked(settings, setting, error);
     } else if (!unescape(setting.key, &key) || !unescape(setting.value, &value)) {
         error_format(error, "\\u must be followed by four hexadecimal digits; a backslash itself "
                             "is written \\\\");
@@ -211,12 +227,12 @@ static int add_property(struct str line, const char *origin, struct settings *se
     return rc;
 }
 
-int properties_parse(struct bytes contents, const char *name, struct settings *settings,
-                     struct error *error)
+static int parse(struct bytes contents, const char *name, const char *const *verbatim_keys,
+                 struct settings *settings, struct error *error)
 {
     struct buffer converted = {0};
     struct buffer line = {0};
-    struct reader reader = {decode(contents, &converted)};
+    struct reader reader = {decode(contents, &converted), verbatim_keys};
 
     int rc = 0;
     while (rc == 0) {
@@ -225,7 +241,7 @@ int properties_parse(struct bytes contents, const char *name, struct settings *s
             break;
         }
         char *origin = xformat("%s:%d", name, line_number);
-        rc = add_property(buffer_str(&line), origin, settings, error);
+        rc = add_property(&reader, buffer_str(&line), origin, settings, error);
         free(origin);
     }
     buffer_fini(&line);
@@ -233,7 +249,19 @@ int properties_parse(struct bytes contents, const char *name, struct settings *s
     return rc;
 }
 
+int properties_parse(struct bytes contents, const char *name, struct settings *settings,
+                     struct error *error)
+{
+    return parse(contents, name, NULL, settings, error);
+}
+
 int properties_read(const char *path, struct settings *settings, struct error *error)
+{
+    return properties_read_mixed(path, NULL, settings, error);
+}
+
+int properties_read_mixed(const char *path, const char *const *verbatim_keys,
+                          struct settings *settings, struct error *error)
 {
     FILE *file = fopen(path, "rbe");
     if (file == NULL) {
@@ -251,7 +279,7 @@ int properties_read(const char *path, struct settings *settings, struct error *e
         rc = error_set(error, -EFBIG, "%s is too large for a properties file: the limit is %d MiB",
                        path, PROPERTIES_MAX_BYTES >> 20);
     } else {
-        rc = properties_parse(buffer_bytes(&contents), path, settings, error);
+        rc = parse(buffer_bytes(&contents), path, verbatim_keys, settings, error);
     }
     (void)fclose(file);
     buffer_fini(&contents);

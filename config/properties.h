@@ -16,4 +16,9 @@ int properties_parse(struct bytes contents, const char *name, struct settings *s
 /* The same for a file, which may be a pipe. Also fails with -EFBIG and the system's errors. */
 int properties_read(const char *path, struct settings *settings, struct error *error);
 
+/* For a file that may also be librdkafka's, which has no escapes: a backslash is an ordinary
+ * character in the values of `verbatim_keys`, which end with NULL. */
+int properties_read_mixed(const char *path, const char *const *verbatim_keys,
+                          struct settings *settings, struct error *error);
+
 #endif

@@ -36,19 +36,22 @@ const char *listener_setting(const struct broker_config *config,
     return value.size > 0 ? value.data : NULL;
 }
 
+/* As a shell splits the options, and as Java lets the last one count. */
 struct str config_jaas_path(const struct broker_config *config)
 {
     const struct str flag = STR("-Djava.security.auth.login.config=");
     const struct setting *options = settings_find(&config->fixed, STR("opts"));
-    struct str word;
+    const char *blanks = " \t\r\n";
+    struct str path = STR_NULL;
 
-    for (struct str rest = options != NULL ? options->value : STR_NULL;
-         str_split(&rest, ' ', &word);) {
+    for (const char *rest = options != NULL ? options->value.data : ""; *rest != '\0';) {
+        struct str word = {rest, strcspn(rest, blanks)};
         if (str_has_prefix(word, flag)) {
-            return str_trim(str_slice(word, flag.size, word.size - flag.size));
+            path = str_slice(word, flag.size, word.size - flag.size);
         }
+        rest += word.size + strspn(rest + word.size, blanks);
     }
-    return STR_NULL;
+    return path;
 }
 
 /* The row of the key that a listener's own setting overrides, or NULL. */
@@ -67,10 +70,30 @@ static const struct key *overridden_key(struct str name)
     return NULL;
 }
 
+/* An override for a listener or a mechanism that does not exist is never looked for. */
+static bool is_looked_for(const struct broker_config *config, struct str name, const char *key)
+{
+    static const char *const mechanisms[] = {NULL, "plain", "scram-sha-256", "scram-sha-512",
+                                             "oauthbearer"};
+    size_t count = str_has_prefix(str_from(key), STR("ssl.")) ? 1 : COUNT_OF(mechanisms);
+
+    for (int32_t l = 0; l < config->listener_count; l++) {
+        for (size_t m = 0; m < count; m++) {
+            const struct setting *found =
+                find_scoped(config, config->listeners[l].name.data, mechanisms[m], key);
+            if (found != NULL && str_equal(found->key, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool security_reads(const struct broker_config *config, struct str key)
 {
-    return overridden_key(key) != NULL ||
-           (str_is(key, "opts") && config_jaas_path(config).data != NULL);
+    const struct key *overridden = overridden_key(key);
+    return overridden != NULL ? is_looked_for(config, key, overridden->name)
+                              : str_is(key, "opts") && config_jaas_path(config).data != NULL;
 }
 
 bool config_needs_credentials(const struct broker_config *config)
@@ -151,6 +174,23 @@ static int check_overrides(const struct broker_config *config, struct error *err
     return 0;
 }
 
+/* The other lines of a private key would be taken for unknown settings, and logged. */
+static int check_pem_texts(const struct broker_config *config, struct error *error)
+{
+    for (size_t i = 0; i < config->fixed.count; i++) {
+        const struct setting *setting = &config->fixed.items[i];
+        if (strstr(setting->value.data, "-----BEGIN ") != NULL &&
+            strstr(setting->value.data, "-----END ") == NULL) {
+            error_format(error,
+                         "the PEM text of %s has no END line; in a properties file, end all its "
+                         "lines but the last with a backslash",
+                         setting->key.data);
+            return setting_blame(setting, error);
+        }
+    }
+    return 0;
+}
+
 static void resolve_client_auth(const struct broker_config *config,
                                 struct listener_config *listener)
 {
@@ -167,7 +207,8 @@ static void resolve_client_auth(const struct broker_config *config,
 int security_resolve(struct broker_config *config, struct error *error)
 {
     int user_count = check_users(config, error);
-    if (user_count < 0 || check_overrides(config, error) < 0) {
+    if (user_count < 0 || check_overrides(config, error) < 0 ||
+        check_pem_texts(config, error) < 0) {
         return -EINVAL;
     }
     bool has_sasl = false;

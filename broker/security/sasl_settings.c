@@ -20,7 +20,11 @@ static int read_jaas_file(const struct broker *broker, const struct listener_con
     if (rc == 0) {
         rc = jaas_read_section(buffer_str(&text), "KafkaServer", module, options, error);
     }
-    if (rc < 0) {
+    if (rc == 0) {
+        logger_warn(broker->runtime->logger,
+                    "the JAAS file %s has no section KafkaServer or %s, so nothing in it counts",
+                    path.data, own_section);
+    } else if (rc < 0) {
         error_prefix(error, "the JAAS file %s", path.data);
     }
     buffer_fini(&text);

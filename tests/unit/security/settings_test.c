@@ -10,7 +10,7 @@ Test(jaas, is_read_as_java_reads_it)
     struct str file = STR(
         "\xEF\xBB\xBF// A comment; {\r\nKafkaClient { a.PlainLoginModule required user_no=x; };\r\n"
         "KafkaServer{/* } */a.ScramLoginModule optional user_not=\"x\";\n"
-        "  a.PlainLoginModule REQUIRED user_a = \"q\\\"\\\\ ;//=\\t\"\n"
+        "// Old line ends\r  a.PlainLoginModule REQUIRED user_a = \"q\\\"\\\\ ;//=\\t\"\n"
         "  user_b-c.d@e='it\"s' debug=true user_empty=\"\";};");
 
     cr_assert_eq(jaas_read_section(file, "KafkaServer", "PlainLoginModule", &options, &error), 1,
@@ -99,6 +99,7 @@ Test(start, is_refused_where_security_would_be_less_than_was_asked)
     expect_no_start("SASL_PLAINTEXT", "sasl.jaas.config=M required user_a=hush", "a semicolon");
     expect_no_start("SASL_PLAINTEXT", "sasl.enabled.mechanisms=", "nobody could log in");
     expect_no_start("PLAINTEXT", "klamm.users=hush", "NAME:PASSWORD");
+    expect_no_start("PLAINTEXT", "klamm.users:ann:hush", "\"klamm.users...\" is not KEY=VALUE");
     expect_no_start("PLAINTEXT", "super.users=admin", "write User:admin");
 }
 
@@ -109,13 +110,70 @@ Test(start, reads_the_jaas_file_that_kafka_opts_names)
     struct live_broker *broker = live_broker_open((struct live_broker_options){
         .arguments = WORDS("--set", "listener.security.protocol.map=PLAINTEXT:SASL_PLAINTEXT"),
         .environment =
-            WORDS(scratch_format("KAFKA_OPTS=-Xss1m -Djava.security.auth.login.config=%s", path)),
+            WORDS(scratch_format("KAFKA_OPTS=-Xss1m\n-Djava.security.auth.login.config=%s", path)),
     });
     cr_expect_eq(klamm_at(broker, "user", "list", "--user", "ann:x", "--command-property",
                           "sasl.mechanism=PLAIN")
                      .status,
                  0);
     cr_expect_null(strstr(live_broker_log(broker), "ignored"), "%s", live_broker_log(broker));
+    live_broker_free(broker);
+}
+
+Test(start, logs_no_line_of_a_private_key_that_lacks_its_backslashes)
+{
+    const char *path = scratch_path("server.properties");
+    scratch_write(path, BYTES("ssl.keystore.key=-----BEGIN PRIVATE KEY-----\nhush\n"
+                              "-----END PRIVATE KEY-----\n"));
+    struct outcome outcome = klamm_run("config", path);
+    cr_expect_gt(outcome.status, 0);
+    EXPECT_IN(outcome.errors, "the PEM text of ssl.keystore.key has no END line");
+    cr_expect_null(strstr(outcome.errors, "hush"), "%s", outcome.errors);
+}
+
+Test(start, names_the_overrides_that_fit_no_listener_or_mechanism)
+{
+    static const struct {
+        const char *setting;
+        bool is_read;
+    } cases[] = {
+        {"plaintext.ssl.client.auth=required", true},
+        {"plaintext.scram-sha-512.connections.max.reauth.ms=1", true},
+        {"plaintex.ssl.client.auth=required", false},
+        {"PLAINTEXT.ssl.client.auth=required", false},
+        {"plaintext.plain.ssl.client.auth=required", false},
+        {"plaintext.scram.connections.max.reauth.ms=1", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct outcome outcome =
+            klamm_run("config", "--set", scratch_format("listener.name.%s", cases[i].setting));
+        cr_expect_eq(strstr(outcome.errors, "listener.name.") == NULL, cases[i].is_read, "%s: %s",
+                     cases[i].setting, outcome.errors);
+    }
+}
+
+Test(start, warns_of_a_jaas_file_without_the_brokers_section)
+{
+    const char *path = scratch_path("jaas.conf");
+    scratch_write(path, BYTES("Server { a.PlainLoginModule required user_ann=\"x\"; };"));
+    struct live_broker *broker = live_broker_open((struct live_broker_options){
+        .arguments = WORDS("--user", "bob:x"),
+        .environment =
+            WORDS(scratch_format("KAFKA_OPTS=-Djava.security.auth.login.config=%s", path)),
+    });
+    EXPECT_IN(live_broker_log(broker), "has no section KafkaServer");
+    live_broker_free(broker);
+}
+
+Test(start, writes_client_settings_that_keep_any_password)
+{
+    struct live_broker *broker = live_broker_new("--secure", "--user", "admin:ä\\u \"#\\");
+    for (const char *const *name = WORDS("client", "librdkafka"); *name != NULL; name++) {
+        struct outcome outcome =
+            klamm_run("user", "list", "--command-config",
+                      live_broker_path(broker, scratch_format("secure/%s.properties", *name)));
+        cr_expect_eq(outcome.status, 0, "%s: %s", *name, outcome.errors);
+    }
     live_broker_free(broker);
 }
 
