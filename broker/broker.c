@@ -35,17 +35,17 @@ int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *co
     return rc;
 }
 
-int broker_restore(struct broker *broker, const char *path, struct error *error)
+int broker_restore(struct broker *broker, struct str name, struct error *error)
 {
     struct snapshots *snapshots = &broker->control->snapshots;
-    int rc = snapshots_arrange_restore(snapshots, path, error);
+    int rc = snapshots_arrange_restore(snapshots, name, error);
     if (rc == 0) {
         ASSERT(store_close(broker, error) == 0); /* It has nothing to write. */
         clock_rewind(broker->runtime->clock);
         rc = store_open(broker, error);
     }
     if (broker->store != NULL) {
-        snapshots_tidy(snapshots);
+        tidier_run(&snapshots->tidier);
     }
     return rc;
 }

@@ -28,10 +28,11 @@ struct broker {
 int broker_open(struct runtime *runtime, struct fs *fs, struct broker_config *config,
                 struct broker **opened, struct error *error);
 
-/* Takes all stored state back to the snapshot at `path`, and the clock to the present. No range of
- * a log may be held but by a parked request. After a failure nothing has changed, unless `store` is
- * NULL: then the broker can only be closed, and the next start tries to complete the restore. */
-int broker_restore(struct broker *broker, const char *path, struct error *error);
+/* Takes all stored state back to a snapshot, or with a null name to the start, and the clock to the
+ * present. No range of a log may be held but by a parked request. After a failure nothing has
+ * changed, unless `store` is NULL: then the broker can only be closed, and the next start tries to
+ * complete the restore. */
+int broker_restore(struct broker *broker, struct str name, struct error *error);
 
 /* Answers every parked request, then syncs and closes the data directory. The broker is gone
  * even on failure, which means that the next start will recover as after a crash. */

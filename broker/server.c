@@ -152,7 +152,7 @@ char *server_bootstrap_servers(const struct server *server)
     return text;
 }
 
-int server_restore(struct server *server, const char *path, struct error *error)
+int server_restore(struct server *server, struct str name, struct error *error)
 {
     struct broker *broker = server->broker;
     for (int32_t i = 0; i < broker->nodes.count; i++) {
@@ -165,7 +165,7 @@ int server_restore(struct server *server, const char *path, struct error *error)
         }
     }
     connections_close(&server->network, NULL);
-    int rc = broker_restore(broker, path, error);
+    int rc = broker_restore(broker, name, error);
     if (broker->store == NULL) {
         logger_error(server->runtime.logger, "%s", error->message);
         _Exit(EXIT_FAILURE);

@@ -27,7 +27,7 @@ char *server_bootstrap_servers(const struct server *server);
 
 /* Starts every node, drops all connections, and calls broker_restore. If the store cannot be opened
  * again, nothing can be served, and the process ends with status 1. */
-int server_restore(struct server *server, const char *path, struct error *error);
+int server_restore(struct server *server, struct str name, struct error *error);
 
 /* Stops, starts, pauses or resumes a node: its ports, its connections and its replicas. Fails if
  * a port cannot be opened again, and then the node stays stopped. */

@@ -17,6 +17,7 @@ int store_open(struct broker *broker, struct error *error)
     int rc = storage_open(broker->fs, broker->runtime, broker->config,
                           broker->config->data_dir.data, &store->storage, error);
     if (rc == 0) {
+        baseline_attach(&broker->control->snapshots.start, store->storage);
         store->floors = floors_read(broker);
         rc = cluster_open(broker, store->storage, &store->cluster, error);
     }

@@ -9,9 +9,10 @@
 
 enum { QUIET_MS = 1000, REDRAW_MS = 200 };
 
-struct progress progress_start(int busy_file)
+struct progress progress_start(const char *noun, int busy_file)
 {
     return (struct progress){
+        .noun = noun,
         .is_enabled = isatty(STDERR_FILENO) && !isatty(busy_file),
         .next_ms = time_monotonic_ms() + QUIET_MS,
     };
@@ -19,7 +20,7 @@ struct progress progress_start(int busy_file)
 
 static void draw(const struct progress *progress, const char *end)
 {
-    (void)fprintf(stderr, "\r%" PRId64 " records, %.1f MB%s", progress->records,
+    (void)fprintf(stderr, "\r%" PRId64 " %s, %.1f MB%s", progress->count, progress->noun,
                   (double)progress->bytes / 1e6, end);
 }
 

@@ -5,15 +5,17 @@
 #include "base/macros.h"
 
 struct progress {
-    int64_t records;
+    const char *noun; /* What is counted, in the plural. */
+    int64_t count;
     int64_t bytes;
     bool is_enabled;
     bool is_shown;
     int64_t next_ms;
 };
 
-/* The count is left out if `busy_file`, through which the records pass, is a terminal too. */
-struct progress progress_start(int busy_file);
+/* The count is left out if `busy_file`, through which the data passes, is a terminal too. It
+ * may be -1. */
+struct progress progress_start(const char *noun, int busy_file);
 
 /* Redraws the line, if that is due. */
 void progress_show(struct progress *progress);

@@ -1,5 +1,4 @@
 /* cli/run.c: `klamm run`. */
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -11,11 +10,10 @@
 #include "cli/host.h"
 #include "cli/output.h"
 #include "cli/steer/stats.h"
+#include "storage/files.h"
 
 /* As a shell reports these. */
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
-
-enum { WALK_DESCRIPTORS = 16 };
 
 static const int relayed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
@@ -222,14 +220,6 @@ static int run_in(const char *directory, const struct invocation *invocation, st
     return rc;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 static int run(const struct invocation *invocation, struct error *error)
 {
     /* From here on, no signal may end the process before it has cleaned up. */
@@ -242,8 +232,10 @@ static int run(const struct invocation *invocation, struct error *error)
         rc = error_system(error, -errno, "making a temporary directory in %s", parent);
     } else {
         rc = run_in(directory, invocation, error);
-        if (nftw(directory, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS) < 0) {
-            output_note("removing %s: %s", directory, strerror(errno));
+        struct fs fs = fs_system();
+        struct error cause;
+        if (directory_remove_tree(&fs, directory, &cause) < 0) {
+            output_note("%s", cause.message);
         }
     }
     free(directory);

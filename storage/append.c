@@ -36,6 +36,9 @@ enum kafka_error log_stage(struct log *log, uint8_t *batch, const struct batch_h
                            enum log_origin origin, struct log_receipt *receipt, struct error *error)
 {
     ASSERT(log->usable);
+    if (UNLIKELY(!log_will_change(log))) {
+        return error_set(error, KAFKA_STORAGE_ERROR, "%s is offline", log->name);
+    }
     if (header->size_bytes > log->config->segment_bytes) {
         return error_set(error, KAFKA_RECORD_LIST_TOO_LARGE,
                          "the batch has %d bytes, more than the segment.bytes of %s, which is %d",
@@ -172,13 +175,22 @@ static void activate(struct log *log, struct segment *segment)
     log_state_push(&log->state, segment);
 }
 
-int log_roll(struct log *log, struct error *error)
+static bool can_roll(const struct log *log)
 {
     const struct segment *active = log_active_segment(log);
+    return active != NULL && active->summary.base_offset < log->state.end_offset;
+}
+
+int log_roll(struct log *log, struct error *error)
+{
     struct segment *segment = NULL;
     struct error cause;
 
-    if (active == NULL || active->summary.base_offset == log->state.end_offset) {
+    /* The roll of a repair is no change to keep a log from. */
+    if (can_roll(log) && !log_active_segment(log)->damaged && !log_will_change(log)) {
+        return error_set(error, -EIO, "%s is offline", log->name);
+    }
+    if (!can_roll(log)) {
         return 0;
     }
     int rc = create_segment(log, log->state.end_offset, &segment, error);
@@ -352,6 +364,7 @@ int log_commit(struct log *log, struct error *error)
     undo_writes(log);
     log->staged.count = 0;
     if (rc == -ENOSPC || rc == -EDQUOT) {
+        baseline_make_room(log->storage);
         reaper_hurry(log->storage);
     }
     return rc;

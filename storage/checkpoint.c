@@ -165,6 +165,7 @@ static void make_room(struct log *log)
         }
         free(path);
     }
+    baseline_make_room(log->storage);
     reaper_hurry(log->storage);
 }
 

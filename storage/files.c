@@ -1,7 +1,19 @@
 /* storage/files.c: work on whole files and trees. */
 #include "storage/files.h"
 
-enum { COPY_CHUNK_BYTES = 1 << 20 };
+enum { COPY_CHUNK_BYTES = 1 << 20, MAX_TREE_DEPTH = 8 };
+
+const char *path_join(struct arena *arena, const char *directory, const char *name)
+{
+    return arena_format(arena, "%s/%s", directory, name).data;
+}
+
+int file_exists(struct fs *fs, const char *path, struct error *error)
+{
+    struct fs_status status;
+    int rc = fs_stat(fs, path, &status, error);
+    return rc == -ENOENT ? 0 : rc < 0 ? rc : 1;
+}
 
 int file_read(struct fs *fs, const char *path, size_t limit_bytes, struct buffer *contents,
               struct error *error)
@@ -166,6 +178,30 @@ int directory_remove(struct fs *fs, const char *path, struct error *error)
     return rc < 0 ? rc : fs_remove(fs, path, error);
 }
 
+/* Removing first, and looking inside only if that fails, never follows a symbolic link. */
+/* NOLINTNEXTLINE(misc-no-recursion): up to MAX_TREE_DEPTH. */
+static int remove_tree(struct fs *fs, const char *path, int depth, struct error *error)
+{
+    int rc = fs_remove(fs, path, error);
+    if ((rc != -ENOTEMPTY && rc != -EEXIST) || depth == MAX_TREE_DEPTH) {
+        return rc;
+    }
+    struct fs_names names;
+    rc = fs_list(fs, path, &names, error);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        char *inner = xformat("%s/%s", path, names.items[i]);
+        rc = remove_tree(fs, inner, depth + 1, error);
+        free(inner);
+    }
+    fs_names_fini(&names);
+    return rc < 0 ? rc : fs_remove(fs, path, error);
+}
+
+int directory_remove_tree(struct fs *fs, const char *path, struct error *error)
+{
+    return remove_tree(fs, path, 0, error);
+}
+
 int directory_sync_parent(struct fs *fs, const char *path, struct error *error)
 {
     const char *slash = strrchr(path, '/');
@@ -194,4 +230,37 @@ int directory_sync_ancestors(struct fs *fs, const char *path, struct error *erro
     }
     free(rest);
     return rc;
+}
+
+static int sync_file(struct fs *fs, const char *path, struct error *error)
+{
+    struct fs_file *file;
+    int rc = fs_open(fs, path, FS_READ, &file, error);
+    rc = rc < 0 ? rc : fs_sync(file, error);
+    fs_close(file);
+    return rc;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): up to MAX_TREE_DEPTH. */
+static int sync_tree(struct fs *fs, const char *path, int depth, struct error *error)
+{
+    struct fs_names names;
+    int rc = fs_list(fs, path, &names, error);
+    for (size_t i = 0; rc == 0 && depth < MAX_TREE_DEPTH && i < names.count; i++) {
+        char *inner = xformat("%s/%s", path, names.items[i]);
+        rc = sync_tree(fs, inner, depth + 1, error);
+        free(inner);
+    }
+    fs_names_fini(&names);
+    if (rc == 0) {
+        rc = fs_sync_directory(fs, path, error);
+    } else if (rc == -ENOTDIR) {
+        rc = sync_file(fs, path, error);
+    }
+    return rc == -ENOENT ? 0 : rc;
+}
+
+int directory_sync_tree(struct fs *fs, const char *path, struct error *error)
+{
+    return sync_tree(fs, path, 0, error);
 }

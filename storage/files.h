@@ -4,10 +4,16 @@
 #ifndef STORAGE_FILES_H
 #define STORAGE_FILES_H
 
+#include "base/arena.h"
 #include "storage/fs.h"
 
 /* Of the file that is written to take another's place. A crash can leave one behind. */
 #define FILE_DRAFT_SUFFIX ".draft"
+
+const char *path_join(struct arena *arena, const char *directory, const char *name);
+
+/* Whether there is a file or a directory at `path`: 1 or 0, or a failure. */
+int file_exists(struct fs *fs, const char *path, struct error *error);
 
 /* Replaces the contents of `contents` with the file's. -EFBIG if it exceeds `limit_bytes`. */
 int file_read(struct fs *fs, const char *path, size_t limit_bytes, struct buffer *contents,
@@ -38,10 +44,17 @@ int directory_make_all(struct fs *fs, const char *path, struct error *error);
 /* Removes a directory that holds only files. Accepts a missing one. */
 int directory_remove(struct fs *fs, const char *path, struct error *error);
 
+/* Removes a directory with all that is in it, or a file. Accepts a missing one. */
+int directory_remove_tree(struct fs *fs, const char *path, struct error *error);
+
 /* Makes the name of `path` durable in the directory that holds it. */
 int directory_sync_parent(struct fs *fs, const char *path, struct error *error);
 
 /* The same for every name in `path`, as directory_make_all may have created them all. */
 int directory_sync_ancestors(struct fs *fs, const char *path, struct error *error);
+
+/* Syncs a directory and all that is in it, one file after another. What vanishes meanwhile is
+ * passed over. */
+int directory_sync_tree(struct fs *fs, const char *path, struct error *error);
 
 #endif

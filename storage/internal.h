@@ -5,6 +5,7 @@
 #ifndef STORAGE_INTERNAL_H
 #define STORAGE_INTERNAL_H
 
+#include "storage/baseline.h"
 #include "storage/log.h"
 #include "storage/log_state.h"
 
@@ -55,6 +56,7 @@ struct storage {
     struct file_cache files;
     struct checkpointer *checkpointer;
     struct cleaner *cleaner;
+    struct baseline *baseline;    /* Or NULL. */
     struct list delayed_releases; /* The reaper's. */
     struct list finished_waiters; /* They are told by `waiter_timer`. */
     struct timer waiter_timer;
@@ -87,7 +89,8 @@ struct log {
     bool loaded;
     bool usable; /* Loaded, repaired, not offline and not closed. */
     bool offline;
-    bool closed; /* Only references keep it; just `name` and `storage` are left. */
+    bool closed;      /* Only references keep it; just `name` and `storage` are left. */
+    bool is_baseline; /* The baseline has no copy of it yet. */
 
     struct log_state state;
     int64_t high_watermark;
@@ -147,6 +150,16 @@ struct log *log_hold(struct log *log);
 void log_release(struct log *log);
 
 void log_notify(struct log *log, enum log_event event);
+
+/* Call before any change that a client could notice, with nothing staged before the first. It may
+ * load and roll the log. Returns whether the log is usable. */
+static inline bool log_will_change(struct log *log)
+{
+    if (UNLIKELY(log->is_baseline)) {
+        baseline_keep(log);
+    }
+    return log->usable;
+}
 
 /* Call after changing `state`, as for `cleaned_offset`: the next checkpoint stores it. */
 void log_changed(struct log *log);

@@ -18,6 +18,8 @@ struct log *log_open(struct storage *storage, struct str topic, int32_t index, s
     log->references = 1;
     log->jitter_seed = random_next(storage->runtime->random);
     log->leader_epoch = -1;
+    log->is_baseline = storage->baseline != NULL && map_get(&storage->baseline->unchanged,
+                                                            str_bytes(str_from(log->name))) != NULL;
     log_state_init(&log->state);
     sync_init(log);
 
@@ -128,6 +130,7 @@ void log_delete(struct log *log)
     struct uuid stored_id = folder->topic_id;
     struct error error;
 
+    (void)log_will_change(log);
     /* A folder that was never looked at may be an earlier topic's. */
     int rc = log->loaded ? 0 : folder_read_topic_id(folder, &stored_id, &error);
     if (rc == 0 && (uuid_is_zero(stored_id) || uuid_equal(stored_id, folder->topic_id))) {
@@ -212,7 +215,7 @@ int64_t log_last_stable_offset(const struct log *log)
 void log_advance_start(struct log *log, int64_t offset)
 {
     ASSERT(offset <= log->state.end_offset);
-    if (offset > log->state.start_offset) {
+    if (offset > log->state.start_offset && log_will_change(log)) {
         log->state.start_offset = offset;
         epochs_drop_before(&log->state.epochs, offset);
         log_changed(log);
@@ -261,7 +264,8 @@ void log_expire_producers(struct log *log)
 
     if (now_ms - log->producers_swept_ms >= config->producer_id_expiration_check_interval_ms) {
         log->producers_swept_ms = now_ms;
-        if (producers_expire(&log->state.producers,
+        if (log->state.producers.by_id.count > 0 && log_will_change(log) &&
+            producers_expire(&log->state.producers,
                              clock_cutoff_ms(clock, config->producer_id_expiration_ms))) {
             log_changed(log);
         }

@@ -31,6 +31,9 @@ void log_drop_segments(struct log *log, size_t count)
 {
     struct log_state *state = &log->state;
     ASSERT(count < state->segments.count);
+    if (!log_will_change(log)) {
+        return;
+    }
 
     swap(log, 0, count, NULL);
     state->start_offset = MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
@@ -58,7 +61,7 @@ bool log_replace_segments(struct log *log, struct segment *const *old, size_t co
                           struct segment *draft)
 {
     size_t first;
-    if (!log->usable || !find_in_log(log, old[0], &first) ||
+    if (!log->usable || !log_will_change(log) || !find_in_log(log, old[0], &first) ||
         first + count >= log->state.segments.count) {
         return false;
     }
@@ -186,6 +189,9 @@ int log_truncate(struct log *log, int64_t offset, struct error *error)
     ASSERT(log->staged.count == 0);
     if (offset >= state->end_offset) {
         return 0;
+    }
+    if (!log_will_change(log)) {
+        return error_set(error, -EIO, "%s is offline", log->name);
     }
 
     size_t index = log_state_find_segment(state, offset);

@@ -1,26 +1,12 @@
-/* storage/snapshot.c: writes snapshots, and swaps them in.
- *
- * A restore moves through three names of one directory, and each rename is a step that a kill
- * cannot split: the draft is being filled; the old folders are leaving; the new ones are arriving.
- */
+/* storage/snapshot.c: writes, clones and measures the folders of snapshots. */
 #include "storage/snapshot.h"
 
 #include "storage/checkpoint.h"
 #include "storage/files.h"
 #include "storage/index.h"
 #include "storage/internal.h"
-#include "storage/trash.h"
-
-#define RESTORE_DRAFT_NAME "klamm.restore" FILE_DRAFT_SUFFIX
-#define RESTORE_CLEARING_NAME "klamm.restore.clearing"
-#define RESTORE_FILLING_NAME "klamm.restore.filling"
 
 enum { WHOLE_FILE = -1 };
-
-static const char *join(struct arena *arena, const char *directory, const char *name)
-{
-    return arena_format(arena, "%s/%s", directory, name).data;
-}
 
 /* Gives `to` the first `size` bytes of `from` as its own. */
 static int copy(struct fs *fs, const char *from, int64_t size, const char *to, struct error *error)
@@ -66,6 +52,18 @@ static int write_index(struct segment *segment, enum index_kind kind,
     return rc;
 }
 
+/* For an index whose live file a worker is writing: only what was there before can be trusted. */
+static int assemble_index(struct fs *fs, const char *from, int64_t written_bytes,
+                          struct bytes unwritten, const char *to, struct error *error)
+{
+    struct fs_file *file = NULL;
+    int rc = copy(fs, from, written_bytes, to, error);
+    rc = rc < 0 ? rc : fs_open(fs, to, FS_UPDATE, &file, error);
+    rc = rc < 0 ? rc : fs_write(file, written_bytes, unwritten, error);
+    fs_close(file);
+    return rc;
+}
+
 static int save_index(struct segment *segment, enum index_kind kind, bool is_active, const char *to,
                       struct error *error)
 {
@@ -76,15 +74,17 @@ static int save_index(struct segment *segment, enum index_kind kind, bool is_act
     struct index_update update = index_update_prepare(segment, kind);
     char *from = segment_path(segment, (enum segment_file)kind);
     int rc;
-    if (update.needed && update.first == 0) {
-        rc = file_write(fs, to, update.entries, error);
+    if (update.needed && (update.first == 0 || segment->index_writers > 0)) {
+        int64_t written_bytes = update.first * (int64_t)index_entry_bytes(kind);
+        rc = written_bytes == 0
+                 ? file_write(fs, to, update.entries, error)
+                 : assemble_index(fs, from, written_bytes, update.entries, to, error);
     } else if ((rc = update.needed ? write_index(segment, kind, &update, error) : 0) == 0) {
         rc = is_active ? copy(fs, from, WHOLE_FILE, to, error) : share(fs, from, to, error);
-        rc = rc == -ENOENT ? 0 : rc; /* Loading rebuilds it. */
     }
     free(from);
     bytes_free(&update.entries);
-    return rc;
+    return rc == -ENOENT ? 0 : rc; /* Loading rebuilds it. */
 }
 
 static int save_segment(struct segment *segment, bool is_active, const char *folder,
@@ -92,30 +92,31 @@ static int save_segment(struct segment *segment, bool is_active, const char *fol
 {
     struct fs *fs = segment->folder->fs;
     char *from = segment_path(segment, SEGMENT_LOG);
-    const char *to = join(arena, folder, segment_file_name(segment, SEGMENT_LOG, PLACE_LIVE).text);
+    const char *to =
+        path_join(arena, folder, segment_file_name(segment, SEGMENT_LOG, PLACE_LIVE).text);
     int rc = is_active ? copy(fs, from, segment->summary.size_bytes, to, error)
                        : share(fs, from, to, error);
     free(from);
 
     for (enum index_kind kind = 0; rc == 0 && kind < INDEX_KIND_COUNT; kind++) {
-        to = join(arena, folder,
-                  segment_file_name(segment, (enum segment_file)kind, PLACE_LIVE).text);
+        to = path_join(arena, folder,
+                       segment_file_name(segment, (enum segment_file)kind, PLACE_LIVE).text);
         rc = save_index(segment, kind, is_active, to, error);
     }
     return rc;
 }
 
 /* The checkpoint comes from memory, so the live log need not be synced first. */
-static int save_log(struct log *log, const char *path, struct error *error)
+static int write_folder(struct log *log, const char *path, struct error *error)
 {
     struct fs *fs = log->storage->fs;
     struct arena arena = {0};
-    const char *folder = join(&arena, path, log->name);
+    const char *folder = path_join(&arena, path, log->name);
 
     int rc = fs_make_directory(fs, folder, error);
     if (rc == 0) {
-        rc = share(fs, join(&arena, log->folder->path, FOLDER_METADATA_NAME),
-                   join(&arena, folder, FOLDER_METADATA_NAME), error);
+        rc = share(fs, path_join(&arena, log->folder->path, FOLDER_METADATA_NAME),
+                   path_join(&arena, folder, FOLDER_METADATA_NAME), error);
     }
     for (size_t i = 0; rc == 0 && i < log->state.segments.count; i++) {
         struct segment *segment = log->state.segments.items[i];
@@ -124,61 +125,46 @@ static int save_log(struct log *log, const char *path, struct error *error)
     if (rc == 0) {
         struct buffer stored = {0};
         log_state_encode(&log->state, &stored);
-        rc = file_write(fs, join(&arena, folder, CHECKPOINT_NAME), buffer_bytes(&stored), error);
+        rc = file_write(fs, path_join(&arena, folder, CHECKPOINT_NAME), buffer_bytes(&stored),
+                        error);
         buffer_fini(&stored);
     }
     arena_fini(&arena);
     return rc;
 }
 
-static bool has_index_writers(const struct storage *storage)
+int snapshot_add_log(struct log *log, const char *path, struct error *error)
 {
-    MAP_FOR_EACH (&storage->logs, struct log, log) {
-        for (size_t i = 0; i < log->state.segments.count; i++) {
-            if (log->state.segments.items[i]->index_writers > 0) {
-                return true;
-            }
-        }
+    int rc = log_load(log, error);
+    const struct segment *active = log_active_segment(log);
+    if (rc < 0 || active == NULL) {
+        return rc;
     }
-    return false;
+    rc = active->summary.size_bytes > SNAPSHOT_COPIED_BYTES ? log_roll(log, error) : 0;
+    return rc < 0 ? rc : write_folder(log, path, error);
 }
 
 int snapshot_create(struct storage *storage, const char *path, struct error *error)
 {
-    int rc = 0;
+    int rc = fs_make_directory(storage->fs, path, error);
     MAP_FOR_EACH (&storage->logs, struct log, log) {
-        rc = rc < 0 ? rc : log_load(log, error);
-        const struct segment *active = log_active_segment(log);
-        if (rc == 0 && active != NULL && active->summary.size_bytes > SNAPSHOT_COPIED_BYTES) {
-            rc = log_roll(log, error);
-        }
-    }
-    while (rc == 0 && has_index_writers(storage)) {
-        ASSERT(executor_wait(storage->runtime->executor));
-    }
-    rc = rc < 0 ? rc : fs_make_directory(storage->fs, path, error);
-    MAP_FOR_EACH (&storage->logs, struct log, log) {
-        if (rc == 0 && log_active_segment(log) != NULL) {
-            rc = save_log(log, path, error);
-        }
+        rc = rc < 0 ? rc : snapshot_add_log(log, path, error);
     }
 
     struct arena arena = {0};
     if (rc == 0) {
-        rc = copy(storage->fs, join(&arena, storage->path, STORAGE_FORMAT_NAME), WHOLE_FILE,
-                  join(&arena, path, STORAGE_FORMAT_NAME), error);
+        rc = copy(storage->fs, path_join(&arena, storage->path, STORAGE_FORMAT_NAME), WHOLE_FILE,
+                  path_join(&arena, path, STORAGE_FORMAT_NAME), error);
     }
     if (rc == 0 && !storage->withholds_clean_mark) {
-        rc = file_write(storage->fs, join(&arena, path, STORAGE_CLEAN_MARK_NAME), BYTES(""), error);
+        rc = file_write(storage->fs, path_join(&arena, path, STORAGE_CLEAN_MARK_NAME), BYTES(""),
+                        error);
     }
     arena_fini(&arena);
     return rc;
 }
 
-/* Restoring */
-
-/* The active segment is about to be written, so it is copied. */
-static int clone_folder(struct fs *fs, const char *from, const char *to, struct error *error)
+int snapshot_clone_folder(struct fs *fs, const char *from, const char *to, struct error *error)
 {
     struct arena arena = {0};
     struct fs_names names;
@@ -193,93 +179,14 @@ static int clone_folder(struct fs *fs, const char *from, const char *to, struct 
     }
     rc = rc < 0 ? rc : fs_make_directory(fs, to, error);
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        const char *source = join(&arena, from, names.items[i]);
-        const char *target = join(&arena, to, names.items[i]);
+        const char *source = path_join(&arena, from, names.items[i]);
+        const char *target = path_join(&arena, to, names.items[i]);
         bool is_active =
             segment_name_parse(names.items[i], &name) && name.base_offset == active_base;
         rc = is_active ? copy(fs, source, WHOLE_FILE, target, error)
                        : share(fs, source, target, error);
     }
     fs_names_fini(&names);
-    arena_fini(&arena);
-    return rc;
-}
-
-static int move_folder(struct fs *fs, const char *from, const char *to, struct error *error)
-{
-    return fs_rename(fs, from, to, error);
-}
-
-/* Calls `carry` for each partition's folder in `from`, with its namesake in `to`. */
-static int carry_folders(struct fs *fs, const char *from, const char *to,
-                         int (*carry)(struct fs *, const char *, const char *, struct error *),
-                         struct error *error)
-{
-    struct arena arena = {0};
-    struct fs_names names;
-    int rc = fs_list(fs, from, &names, error);
-    for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        if (folder_name_is_partition(names.items[i])) {
-            rc = carry(fs, join(&arena, from, names.items[i]), join(&arena, to, names.items[i]),
-                       error);
-        }
-    }
-    fs_names_fini(&names);
-    arena_fini(&arena);
-    return rc;
-}
-
-int snapshot_restore(struct storage *storage, const char *path, struct error *error)
-{
-    struct fs *fs = storage->fs;
-    struct arena arena = {0};
-    const char *draft = join(&arena, storage->path, RESTORE_DRAFT_NAME);
-
-    int rc = trash_put(storage, draft, error);
-    rc = rc < 0 ? rc : fs_make_directory(fs, draft, error);
-    rc = rc < 0 ? rc : carry_folders(fs, path, draft, clone_folder, error);
-    rc = rc < 0 ? rc
-                : fs_rename(fs, draft, join(&arena, storage->path, RESTORE_CLEARING_NAME), error);
-    storage->is_replaced = rc == 0;
-    if (rc < 0) {
-        struct error ignored;
-        (void)trash_put(storage, draft, &ignored);
-    }
-    arena_fini(&arena);
-    return rc;
-}
-
-/* Returns 1 or 0, or a failure. */
-static int exists(struct fs *fs, const char *path, struct error *error)
-{
-    struct fs_status status;
-    int rc = fs_stat(fs, path, &status, error);
-    return rc == -ENOENT ? 0 : rc < 0 ? rc : 1;
-}
-
-int snapshot_finish_restore(struct storage *storage, struct error *error)
-{
-    struct fs *fs = storage->fs;
-    struct arena arena = {0};
-    const char *clearing = join(&arena, storage->path, RESTORE_CLEARING_NAME);
-    const char *filling = join(&arena, storage->path, RESTORE_FILLING_NAME);
-
-    int rc = exists(fs, clearing, error);
-    if (rc > 0) {
-        char *bin;
-        rc = trash_new_bin(storage, &bin, error);
-        rc = rc < 0 ? rc : carry_folders(fs, storage->path, bin, move_folder, error);
-        rc = rc < 0 ? rc : fs_rename(fs, clearing, filling, error);
-        free(bin);
-    }
-    if (rc == 0 && (rc = exists(fs, filling, error)) > 0) {
-        rc = carry_folders(fs, filling, storage->path, move_folder, error);
-        rc = rc < 0 ? rc : fs_remove(fs, filling, error);
-        storage->is_restored = true;
-    }
-    if (rc < 0) {
-        error_prefix(error, "restoring a snapshot");
-    }
     arena_fini(&arena);
     return rc;
 }
@@ -305,7 +212,7 @@ static int measure_folder(struct fs *fs, const char *path, int64_t *bytes, struc
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         struct fs_status status;
         if (str_has_suffix(str_from(names.items[i]), STR(".log")) &&
-            (rc = fs_stat(fs, join(&arena, path, names.items[i]), &status, error)) == 0) {
+            (rc = fs_stat(fs, path_join(&arena, path, names.items[i]), &status, error)) == 0) {
             *bytes += status.size_bytes;
         }
     }
@@ -314,20 +221,16 @@ static int measure_folder(struct fs *fs, const char *path, int64_t *bytes, struc
     return rc;
 }
 
-int snapshot_measure(struct fs *fs, const char *path, int64_t max_folders,
-                     struct snapshot_size *size, struct error *error)
+int snapshot_measure(struct fs *fs, const char *path, int64_t *size_bytes, struct error *error)
 {
     struct arena arena = {0};
     struct fs_names names;
     int rc = fs_list(fs, path, &names, error);
 
-    *size = (struct snapshot_size){0};
-    for (size_t i = 0; i < names.count; i++) {
-        size->folders += folder_name_is_partition(names.items[i]);
-    }
-    for (size_t i = 0; rc == 0 && size->folders <= max_folders && i < names.count; i++) {
+    *size_bytes = 0;
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
         if (folder_name_is_partition(names.items[i])) {
-            rc = measure_folder(fs, join(&arena, path, names.items[i]), &size->bytes, error);
+            rc = measure_folder(fs, path_join(&arena, path, names.items[i]), size_bytes, error);
         }
     }
     fs_names_fini(&names);

@@ -4,7 +4,7 @@
 #include "storage/cleaner/cleaner.h"
 #include "storage/files.h"
 #include "storage/reaper.h"
-#include "storage/snapshot.h"
+#include "storage/restore.h"
 
 #define FORMAT_PREFIX "klamm data directory, format "
 #define KAFKA_MARK_NAME "meta.properties"
@@ -15,10 +15,9 @@ enum { FORMAT_VERSION = 1, FORMAT_MAX_BYTES = 4096 };
 static int has_file(const struct storage *storage, const char *name, struct error *error)
 {
     char *path = xformat("%s/%s", storage->path, name);
-    struct fs_status status;
-    int rc = fs_stat(storage->fs, path, &status, error);
+    int rc = file_exists(storage->fs, path, error);
     free(path);
-    return rc == -ENOENT ? 0 : rc < 0 ? rc : 1;
+    return rc;
 }
 
 static int refuse_kafka_directory(const struct storage *storage, struct error *error)
@@ -150,7 +149,7 @@ int storage_open(struct fs *fs, const struct runtime *runtime, const struct brok
         rc = lock(storage, error);
     }
     if (rc == 0) {
-        rc = snapshot_finish_restore(storage, error);
+        rc = restore_finish(storage, error);
     }
     if (rc == 0) {
         rc = take_clean_mark(storage, error);
@@ -258,6 +257,17 @@ int storage_close(struct storage *storage, struct error *error)
     map_fini(&storage->logs);
     storage_free(storage);
     return rc;
+}
+
+int storage_sync_everything(struct fs *fs, const char *path, struct error *error)
+{
+    char *format_path = xformat("%s/" STORAGE_FORMAT_NAME, path);
+    struct fs_file *file;
+    int rc = fs_open(fs, format_path, FS_READ, &file, error);
+    rc = rc < 0 ? rc : fs_sync_everything(file, error);
+    fs_close(file);
+    free(format_path);
+    return rc == -EOPNOTSUPP ? directory_sync_tree(fs, path, error) : rc;
 }
 
 bool storage_was_recovered(const struct storage *storage)

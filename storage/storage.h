@@ -46,6 +46,10 @@ int storage_reconcile(struct storage *storage, struct deleted_topics deleted, st
  * A failure means that something may not be durable; the next start recovers as after a crash. */
 int storage_close(struct storage *storage, struct error *error);
 
+/* Makes all that has been written to the data directory at `path` durable, snapshots included. It
+ * may wait for the writes of other programs too. Any thread. */
+int storage_sync_everything(struct fs *fs, const char *path, struct error *error);
+
 /* Whether the last broker did not stop cleanly, so that the logs may disagree with each other. */
 bool storage_was_recovered(const struct storage *storage);
 

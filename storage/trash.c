@@ -6,8 +6,6 @@
 #define BIN_PREFIX "klamm.trash."
 #define BIN_SUFFIX ".bin" /* Keeps a name from ending as a partition's does. */
 
-enum { MAX_DEPTH = 8 };
-
 static char *new_bin_path(const struct storage *storage)
 {
     return xformat("%s/" BIN_PREFIX "%016llx" BIN_SUFFIX, storage->path,
@@ -42,28 +40,4 @@ struct fs_names trash_list(const struct storage *storage)
     }
     fs_names_fini(&names);
     return paths;
-}
-
-/* Removing first, and looking inside only if that fails, never follows a symbolic link. */
-/* NOLINTNEXTLINE(misc-no-recursion): up to MAX_DEPTH. */
-static int remove_tree(struct fs *fs, const char *path, int depth, struct error *error)
-{
-    int rc = fs_remove(fs, path, error);
-    if ((rc != -ENOTEMPTY && rc != -EEXIST) || depth == MAX_DEPTH) {
-        return rc;
-    }
-    struct fs_names names;
-    rc = fs_list(fs, path, &names, error);
-    for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        char *inner = xformat("%s/%s", path, names.items[i]);
-        rc = remove_tree(fs, inner, depth + 1, error);
-        free(inner);
-    }
-    fs_names_fini(&names);
-    return rc < 0 ? rc : fs_remove(fs, path, error);
-}
-
-int trash_remove(struct fs *fs, const char *path, struct error *error)
-{
-    return remove_tree(fs, path, 0, error);
 }

@@ -12,10 +12,8 @@ int trash_new_bin(struct storage *storage, char **path, struct error *error);
 /* Moves a directory of the data directory there. Accepts a missing one. */
 int trash_put(struct storage *storage, const char *path, struct error *error);
 
-/* The paths of all that is in the trash now; none if it cannot be listed. */
+/* The paths of all that is in the trash now; none if it cannot be listed. Any thread may remove
+ * them. */
 struct fs_names trash_list(const struct storage *storage);
-
-/* Removes one of them, with all that is in it. Blocks. Any thread. */
-int trash_remove(struct fs *fs, const char *path, struct error *error);
 
 #endif

@@ -88,6 +88,9 @@ enum kafka_error cluster_configure(struct cluster *cluster, enum settings_scope 
 struct str *cluster_configured_names(const struct cluster *cluster, enum settings_scope scope,
                                      struct arena *arena, int32_t *count);
 
+/* Stores now the leaders and replicas that would be stored before the loop next sleeps. */
+void cluster_store_changes(struct cluster *cluster);
+
 /* Holds the request until the changes so far are on disk, if the flush settings demand that. A
  * failure overwrites `*error`. */
 void request_await_metadata(struct request *request, enum kafka_error *error);

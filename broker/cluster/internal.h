@@ -26,7 +26,6 @@ void topic_reconfigure(struct topic *topic);
 
 /* Stores the topic's leaders and replicas before the loop next sleeps. */
 void topic_store_soon(struct topic *topic);
-void cluster_store_changes(struct cluster *cluster);
 
 /* Leaves the logs to the caller. */
 void topic_free(struct topic *topic);

@@ -34,7 +34,7 @@ struct floors floors_read(const struct broker *broker)
     return rc == 0 ? (struct floors){file.producer_id, file.leader_epoch} : (struct floors){0};
 }
 
-int floors_raise(const struct broker *broker, struct error *error)
+int floors_raise(const struct broker *broker, bool is_durable, struct error *error)
 {
     const struct cluster *cluster = broker->store->cluster;
     struct floors_file file = {cluster->next_producer_id, broker->store->floors.leader_epoch};
@@ -49,8 +49,12 @@ int floors_raise(const struct broker *broker, struct error *error)
     char *path = xformat("%s/" FLOORS_NAME, storage_path(broker->store->storage));
     char *draft = xformat("%s" FILE_DRAFT_SUFFIX, path);
     ASSERT(message_encode_prefixed(&floors_file_layout, 0, &file, &contents));
-    int rc = file_write(broker->fs, draft, buffer_bytes(&contents), error);
-    rc = rc < 0 ? rc : fs_rename(broker->fs, draft, path, error);
+    int rc;
+    if (is_durable) {
+        rc = file_replace(broker->fs, path, buffer_bytes(&contents), error);
+    } else if ((rc = file_write(broker->fs, draft, buffer_bytes(&contents), error)) == 0) {
+        rc = fs_rename(broker->fs, draft, path, error);
+    }
     free(draft);
     free(path);
     buffer_fini(&contents);

@@ -16,6 +16,6 @@ struct floors {
 struct floors floors_read(const struct broker *broker);
 
 /* Stores floors above all that the open store has used. */
-int floors_raise(const struct broker *broker, struct error *error);
+int floors_raise(const struct broker *broker, bool is_durable, struct error *error);
 
 #endif

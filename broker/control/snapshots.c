@@ -4,17 +4,15 @@
  * counts as NAME, and the next call that finds it there moves it into place. */
 #include "broker/control/snapshots.h"
 
+#include "broker/cluster/cluster.h"
 #include "broker/control/floors.h"
 #include "broker/store.h"
+#include "storage/restore.h"
 #include "storage/trash.h"
 
 #define SHELF_NAME "snapshots"
-#define START_NAME "klamm.start"
 #define DRAFT_NAME ".draft"
 #define WHOLE_PREFIX ".new."
-
-/* A sync stalls the file system's other changes, and a restore often follows a save. */
-enum { SYNC_DELAY_MS = 5000 };
 
 static struct storage *storage_of(const struct snapshots *snapshots)
 {
@@ -27,147 +25,55 @@ static char *shelf_path(const struct snapshots *snapshots, const char *prefix, s
                    STR_ARG(name));
 }
 
-static char *start_path(const struct snapshots *snapshots)
+static bool wants_durability(const struct snapshots *snapshots)
 {
-    return xformat("%s/" START_NAME, storage_path(storage_of(snapshots)));
+    return snapshots->broker->config->topic_defaults.flush_messages != INT64_MAX;
 }
 
-/* Tidying */
-
-struct tidying {
-    struct job job;
-    struct snapshots *snapshots;
-    char *synced_path; /* A file on the file system to sync, or NULL. */
-    struct fs_names trash;
-};
-
-static void tidy(struct job *job)
+/* Makes the shelf's names durable, now or soon. */
+static int sync_shelf(struct snapshots *snapshots, struct error *error)
 {
-    struct tidying *tidying = CONTAINER_OF(job, struct tidying, job);
-    const struct broker *broker = tidying->snapshots->broker;
-    struct error error;
-
-    for (size_t i = 0; i < tidying->trash.count; i++) {
-        if (trash_remove(broker->fs, tidying->trash.items[i], &error) < 0) {
-            logger_warn(broker->runtime->logger, "%s", error.message);
-        }
+    if (!wants_durability(snapshots)) {
+        tidier_sync_soon(&snapshots->tidier);
+        return 0;
     }
-    if (tidying->synced_path != NULL) {
-        struct fs_file *file;
-        int rc = fs_open(broker->fs, tidying->synced_path, FS_READ, &file, &error);
-        rc = rc < 0 ? rc : fs_sync_everything(file, &error);
-        if (rc < 0 && rc != -EOPNOTSUPP) {
-            logger_warn(broker->runtime->logger, "snapshots may not be durable: %s", error.message);
-        }
-        fs_close(file);
-    }
+    char *shelf = shelf_path(snapshots, "", STR(""));
+    int rc = fs_sync_directory(snapshots->broker->fs, shelf, error);
+    free(shelf);
+    return rc;
 }
 
-/* This may run while the store is closing, so more work waits for a timer. */
-static void on_tidied(struct job *job)
+static void discard_draft(struct snapshots *snapshots)
 {
-    struct tidying *tidying = CONTAINER_OF(job, struct tidying, job);
-    struct snapshots *snapshots = tidying->snapshots;
-    snapshots->is_tidying = false;
-    if (snapshots->wants_tidying && !timer_is_running(&snapshots->sync_timer)) {
-        timer_start(&snapshots->sync_timer, 0);
-    }
-    fs_names_fini(&tidying->trash);
-    free(tidying->synced_path);
-    free(tidying);
+    char *draft = shelf_path(snapshots, DRAFT_NAME, STR(""));
+    struct error ignored; /* The next save tries again. */
+    (void)trash_put(storage_of(snapshots), draft, &ignored);
+    free(draft);
 }
-
-void snapshots_tidy(struct snapshots *snapshots)
-{
-    snapshots->wants_tidying = snapshots->is_tidying;
-    if (snapshots->is_tidying) {
-        return;
-    }
-    struct fs_names trash = trash_list(storage_of(snapshots));
-    bool syncs = snapshots->needs_sync && !timer_is_running(&snapshots->sync_timer);
-    if (trash.count == 0 && !syncs) {
-        return;
-    }
-    struct tidying *tidying = NEW(struct tidying);
-    *tidying = (struct tidying){{tidy, on_tidied}, snapshots, .trash = trash};
-    if (syncs) {
-        tidying->synced_path =
-            xformat("%s/" STORAGE_FORMAT_NAME, storage_path(storage_of(snapshots)));
-        snapshots->needs_sync = false;
-    }
-    snapshots->is_tidying = true;
-    executor_submit(snapshots->broker->runtime->executor, LANE_BACKGROUND, &tidying->job);
-}
-
-static void on_sync_timer(struct timer *timer)
-{
-    snapshots_tidy(CONTAINER_OF(timer, struct snapshots, sync_timer));
-}
-
-static void await_tidying(struct snapshots *snapshots)
-{
-    while (snapshots->is_tidying) {
-        ASSERT(executor_wait(snapshots->broker->runtime->executor));
-    }
-    timer_stop(&snapshots->sync_timer);
-}
-
-/* The start */
 
 void snapshots_init(struct snapshots *snapshots, struct broker *broker)
 {
     *snapshots = (struct snapshots){.broker = broker};
-    timer_init(&snapshots->sync_timer, broker->runtime->scheduler, on_sync_timer);
-}
-
-/* It is small or shares its files, so this is quick, and needs no thread to be started. */
-static void remove_start(struct snapshots *snapshots)
-{
-    char *path = start_path(snapshots);
-    struct error error;
-    if (trash_remove(snapshots->broker->fs, path, &error) < 0) {
-        logger_warn(snapshots->broker->runtime->logger, "%s", error.message);
-    }
-    snapshots->has_start = false;
-    free(path);
+    tidier_init(&snapshots->tidier, broker);
 }
 
 void snapshots_close(struct snapshots *snapshots)
 {
-    await_tidying(snapshots);
-    snapshots_tidy(snapshots);
-    await_tidying(snapshots);
-    remove_start(snapshots);
+    baseline_end(storage_of(snapshots));
+    tidier_finish(&snapshots->tidier);
 }
 
 void snapshots_fini(struct snapshots *snapshots)
 {
-    await_tidying(snapshots);
+    tidier_fini(&snapshots->tidier);
+    baseline_fini(&snapshots->start);
 }
 
 void snapshots_keep_start(struct snapshots *snapshots)
 {
-    struct storage *storage = storage_of(snapshots);
-    struct snapshot_size size = {0};
-    struct error error;
-
-    remove_start(snapshots);
-    int rc = snapshots->began_empty ? 0
-                                    : snapshot_measure(snapshots->broker->fs, storage_path(storage),
-                                                       SNAPSHOT_START_MAX_FOLDERS, &size, &error);
-    if (rc == 0 && size.folders <= SNAPSHOT_START_MAX_FOLDERS &&
-        size.bytes <= SNAPSHOT_START_MAX_BYTES) {
-        char *path = start_path(snapshots);
-        rc = snapshot_create(storage, path, &error);
-        snapshots->has_start = rc == 0;
-        free(path);
-    }
-    if (rc < 0) {
-        logger_warn(snapshots->broker->runtime->logger, "this broker cannot be reset: %s",
-                    error.message);
-        remove_start(snapshots);
-    }
-    snapshots_tidy(snapshots);
+    baseline_begin(storage_of(snapshots));
+    discard_draft(snapshots);
+    tidier_run(&snapshots->tidier);
 }
 
 /* The shelf */
@@ -190,8 +96,10 @@ static int move_into_place(struct snapshots *snapshots, struct str name, struct 
 {
     char *whole = shelf_path(snapshots, WHOLE_PREFIX, name);
     char *path = shelf_path(snapshots, "", name);
-    int rc = trash_put(storage_of(snapshots), path, error);
+    int rc = sync_shelf(snapshots, error);
+    rc = rc < 0 ? rc : trash_put(storage_of(snapshots), path, error);
     rc = rc < 0 ? rc : fs_rename(snapshots->broker->fs, whole, path, error);
+    rc = rc < 0 ? rc : sync_shelf(snapshots, error);
     free(path);
     free(whole);
     return rc;
@@ -251,18 +159,11 @@ int snapshots_locate(struct snapshots *snapshots, struct str name, char **path, 
 {
     size_t count;
     *path = NULL;
-    if (name.data == NULL && !snapshots->has_start) {
-        return error_set(
-            error, -ENOENT,
-            "this broker has kept no copy of its start, as it does not with more than "
-            "%d partitions or %d MiB already on disk; use klamm snapshot save and restore",
-            SNAPSHOT_START_MAX_FOLDERS, SNAPSHOT_START_MAX_BYTES >> 20);
-    }
-    int rc = name.data != NULL ? is_on_shelf(snapshots, name, &count, error) : 1;
+    int rc = is_on_shelf(snapshots, name, &count, error);
     if (rc <= 0) {
         return rc < 0 ? rc : error_set(error, -ENOENT, "there is no snapshot %.*s", STR_ARG(name));
     }
-    *path = name.data != NULL ? shelf_path(snapshots, "", name) : start_path(snapshots);
+    *path = shelf_path(snapshots, "", name);
     return 0;
 }
 
@@ -286,16 +187,15 @@ int snapshots_save(struct snapshots *snapshots, struct str name, struct error *e
     rc = fs_make_directory(fs, shelf, error);
     rc = rc < 0 ? rc : trash_put(storage, draft, error);
     rc = rc < 0 ? rc : snapshot_create(storage, draft, error);
+    if (rc == 0 && wants_durability(snapshots)) {
+        rc = storage_sync_everything(fs, storage_path(storage), error);
+    }
     rc = rc < 0 ? rc : fs_rename(fs, draft, whole, error);
     rc = rc < 0 ? rc : move_into_place(snapshots, name, error);
     if (rc < 0) {
-        struct error ignored;
-        (void)trash_put(storage, draft, &ignored);
-    } else if (!snapshots->needs_sync) {
-        snapshots->needs_sync = true;
-        timer_start(&snapshots->sync_timer, SYNC_DELAY_MS);
+        discard_draft(snapshots);
     }
-    snapshots_tidy(snapshots);
+    tidier_run(&snapshots->tidier);
     free(whole);
     free(draft);
     free(shelf);
@@ -307,13 +207,53 @@ int snapshots_delete(struct snapshots *snapshots, struct str name, struct error 
     char *path;
     int rc = snapshots_locate(snapshots, name, &path, error);
     rc = rc < 0 ? rc : trash_put(storage_of(snapshots), path, error);
-    snapshots_tidy(snapshots);
+    rc = rc < 0 ? rc : sync_shelf(snapshots, error);
+    if (rc == 0) { /* Otherwise a power cut could bring it back with some files gone. */
+        tidier_run(&snapshots->tidier);
+    }
     free(path);
     return rc;
 }
 
-int snapshots_arrange_restore(struct snapshots *snapshots, const char *path, struct error *error)
+/* Restoring */
+
+int snapshots_check(struct snapshots *snapshots, struct str name, struct error *error)
 {
-    int rc = floors_raise(snapshots->broker, error);
-    return rc < 0 ? rc : snapshot_restore(storage_of(snapshots), path, error);
+    char *path = NULL;
+    int rc = name.data != NULL ? snapshots_locate(snapshots, name, &path, error)
+                               : baseline_check(&snapshots->start, error);
+    free(path);
+    return rc;
+}
+
+static int arrange_named(struct snapshots *snapshots, struct str name, bool is_durable,
+                         struct error *error)
+{
+    char *path;
+    int rc = snapshots_locate(snapshots, name, &path, error);
+    if (rc == 0) {
+        baseline_keep_all(storage_of(snapshots));
+        rc = restore_arrange(storage_of(snapshots), &(struct restore_plan){path, NULL, is_durable},
+                             error);
+    }
+    free(path);
+    return rc;
+}
+
+int snapshots_arrange_restore(struct snapshots *snapshots, struct str name, struct error *error)
+{
+    bool is_reset = name.data == NULL;
+    bool is_durable = wants_durability(snapshots) || (is_reset && !snapshots->began_empty);
+
+    /* Closing would store them, perhaps in a log that is taken for unchanged. */
+    cluster_store_changes(snapshots->broker->store->cluster);
+    int rc = floors_raise(snapshots->broker, is_durable, error);
+    if (rc == 0) {
+        rc = is_reset ? baseline_arrange_restore(storage_of(snapshots), is_durable, error)
+                      : arrange_named(snapshots, name, is_durable, error);
+    }
+    if (rc == 0 && !is_durable) {
+        tidier_sync_soon(&snapshots->tidier);
+    }
+    return rc;
 }

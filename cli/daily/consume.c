@@ -103,7 +103,7 @@ static int print_record(struct fetcher *fetcher, int32_t partition, const struct
         write_text(consumer, decoded.value.data != NULL ? decoded.value : record->value);
     }
     buffer_append(out, "\n", 1);
-    consumer->progress.records++;
+    consumer->progress.count++;
     consumer->progress.bytes += (int64_t)(record->key.size + record->value.size);
     return out->size >= OUTPUT_BYTES ? output_flush(out, error) : 0;
 }
@@ -271,12 +271,12 @@ static int consume(struct consumer *consumer, struct error *error)
     int rc = take_partitions(consumer, error);
     int64_t deadline_ms = saturating_add(time_monotonic_ms(), consumer->timeout_ms);
     while (rc == -ESTALE || (rc == 0 && !is_finished(consumer))) {
-        int64_t count_before = consumer->progress.records;
+        int64_t count_before = consumer->progress.count;
         int64_t left_ms = MAX(deadline_ms - time_monotonic_ms(), 0);
         bool rejoins = rc == -ESTALE;
         rc = rejoins ? take_partitions(consumer, error)
                      : step(consumer, (int32_t)MIN(left_ms, POLL_MS), error);
-        if (rejoins || consumer->progress.records > count_before) {
+        if (rejoins || consumer->progress.count > count_before) {
             deadline_ms = saturating_add(time_monotonic_ms(), consumer->timeout_ms);
         } else if (rc == 0 && left_ms == 0 && !consumer->fetcher.is_flowing) {
             break;
@@ -286,7 +286,7 @@ static int consume(struct consumer *consumer, struct error *error)
         (consumer->stops_at_end || option_given(consumer->session->invocation, "count"))) {
         return error_set(error, -ETIMEDOUT, "no record came for %s (records read: %" PRId64 ")",
                          option_value(consumer->session->invocation, "timeout"),
-                         consumer->progress.records);
+                         consumer->progress.count);
     }
     return rc;
 }
@@ -298,7 +298,7 @@ static int act(struct session *session, struct error *error)
         .session = session,
         .fetcher = {session, topic, .wanted_records = INT64_MAX, .on_record = print_record},
         .member = {session, topic},
-        .progress = progress_start(STDOUT_FILENO),
+        .progress = progress_start("records", STDOUT_FILENO),
         .partition = EVERY_PARTITION,
         .timeout_ms = INT64_MAX,
         .escapes = isatty(STDOUT_FILENO),

@@ -150,9 +150,19 @@ static int parse_text(const struct producer *producer, struct str line, struct r
     return 0;
 }
 
+/* A blank line is a record only where a line is nothing but a value. */
+static bool is_filler(const struct producer *producer, struct str line)
+{
+    struct str separator = producer->key_separator;
+    return str_trim(line).size == 0 &&
+           (producer->reads_json ||
+            (separator.data != NULL &&
+             memmem(line.data, line.size, separator.data, separator.size) == NULL));
+}
+
 static int add_line(struct producer *producer, struct str line, struct error *error)
 {
-    if (producer->reads_json && str_trim(line).size == 0) {
+    if (is_filler(producer, line)) {
         return 0;
     }
     struct arena *arena = &producer->batcher.arena;
@@ -180,7 +190,7 @@ static int add_line(struct producer *producer, struct str line, struct error *er
 static int flush(struct producer *producer, struct error *error)
 {
     int rc = batcher_flush(&producer->batcher, error);
-    producer->progress.records = producer->batcher.sent_records;
+    producer->progress.count = producer->batcher.sent_records;
     producer->progress.bytes = producer->batcher.sent_bytes;
     progress_show(&producer->progress);
     return rc;
@@ -199,8 +209,12 @@ static int pump(struct producer *producer, struct error *error)
         }
         if (rc < 0 || lines->has_ended || batcher_is_full(&producer->batcher) ||
             lines_would_wait(lines)) {
-            int flushed = flush(producer, error);
-            rc = flushed < 0 ? flushed : rc;
+            struct error cause;
+            int flushed = flush(producer, &cause);
+            if (flushed < 0) {
+                rc = flushed;
+                *error = cause;
+            }
         }
     }
     progress_finish(&producer->progress);
@@ -234,7 +248,7 @@ static int act(struct session *session, struct error *error)
         return error_system(error, -errno, "opening %s", path);
     }
     struct producer producer = {
-        .session = session, .lines = {file}, .progress = progress_start(file)};
+        .session = session, .lines = {file}, .progress = progress_start("records", file)};
     producer.batcher = (struct batcher){
         .topic = str_from(invocation->operands.items[0]),
         .timeout_ms = session->options.timeout_ms,
@@ -259,7 +273,8 @@ const struct command produce_command = {
     .min_operands = 1,
     .max_operands = 2,
     .summary = "Write each line of a file or of standard input as a record.",
-    .details = "A key picks the same partition as in Kafka's Java producer. Records without one go "
+    .details = "Lines end in LF or CRLF. A key picks the same partition as in Kafka's Java "
+               "producer. Records without one go "
                "to one partition for each batch. With --acks all, a retry never makes a duplicate.",
     .options =
         {COMMAND_OPTIONS(

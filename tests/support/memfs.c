@@ -215,7 +215,8 @@ static int mem_sync(struct fs_file *file)
 static int mem_sync_everything(struct fs_file *file)
 {
     struct memfs_disk *disk = memfs_of(file->fs)->disk;
-    int rc = enter(file->fs, MEMFS_SYNC_EVERYTHING);
+    int rc = memfs_of(file->fs)->lacks_sync_everything ? -EOPNOTSUPP
+                                                       : enter(file->fs, MEMFS_SYNC_EVERYTHING);
     for (size_t i = 0; rc == 0 && i < disk->inodes.count; i++) {
         disk_sync(disk, disk->inodes.items[i]);
     }

@@ -35,9 +35,10 @@ struct memfs {
     size_t open_files;
 
     /* For tests to set. */
-    int64_t capacity_bytes; /* Writing past it gives -ENOSPC. */
-    size_t max_open_files;  /* Opening more gives -EMFILE. */
-    int64_t now_ms;         /* Stamps the files that are written. */
+    int64_t capacity_bytes;     /* Writing past it gives -ENOSPC. */
+    size_t max_open_files;      /* Opening more gives -EMFILE. */
+    int64_t now_ms;             /* Stamps the files that are written. */
+    bool lacks_sync_everything; /* As on systems other than Linux. */
 
     struct memfs_disk *disk;
 };

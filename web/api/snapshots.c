@@ -34,16 +34,16 @@ static int begin_snapshot(struct exchange *exchange, struct str name, const char
 {
     struct fs *fs = exchange->site->broker->fs;
     struct json *json = &exchange->json;
-    struct snapshot_size size;
+    int64_t size_bytes;
     struct fs_status status;
 
     int rc = fs_stat(fs, path, &status, error);
-    rc = rc < 0 ? rc : snapshot_measure(fs, path, INT64_MAX, &size, error);
+    rc = rc < 0 ? rc : snapshot_measure(fs, path, &size_bytes, error);
     if (rc == 0) {
         json_begin_object(json, NULL);
         json_put_str(json, "name", name);
         json_put_int(json, "created_ms", status.modified_ms);
-        json_put_int(json, "size_bytes", size.bytes);
+        json_put_int(json, "size_bytes", size_bytes);
         json_put_text(json, "path", path);
     }
     return rc;
@@ -109,31 +109,29 @@ static void delete_snapshot(struct exchange *exchange)
     conclude(exchange, snapshots_delete(snapshots_of(exchange), name, &error), &error);
 }
 
-static int restore(struct exchange *exchange, const char *path, struct error *error)
+static int restore(struct exchange *exchange, struct str name, struct error *error)
 {
     kafka_calls_drop_records(exchange->site);
-    return server_restore(exchange->site->server, path, error);
+    return server_restore(exchange->site->server, name, error);
 }
 
 static void restore_snapshot(struct exchange *exchange)
 {
     struct str name = exchange_parameter(exchange, "name");
     struct error error;
-    const char *path;
-    int rc = locate(exchange, name, &path, &error);
+    int rc = snapshots_check(snapshots_of(exchange), name, &error);
     write_name(exchange, name);
-    conclude(exchange, rc < 0 ? rc : restore(exchange, path, &error), &error);
+    conclude(exchange, rc < 0 ? rc : restore(exchange, name, &error), &error);
 }
 
 static void reset(struct exchange *exchange)
 {
     struct error error;
-    const char *path;
-    if (locate(exchange, STR_NULL, &path, &error) < 0) {
+    if (snapshots_check(snapshots_of(exchange), STR_NULL, &error) < 0) {
         exchange_fail(exchange, 409, "%s", error.message);
         return;
     }
-    int rc = restore(exchange, path, &error);
+    int rc = restore(exchange, STR_NULL, &error);
     if (rc == 0) {
         control_reset(exchange->site->broker->control);
     }

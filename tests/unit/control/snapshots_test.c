@@ -2,7 +2,6 @@
 #include <criterion/criterion.h>
 #include <sys/stat.h>
 
-#include "broker/control/snapshots.h"
 #include "protocol/messages/all.h"
 #include "tests/integration/rdkafka.h"
 #include "tests/integration/wire.h"
@@ -82,7 +81,7 @@ Test(snapshots, a_reset_goes_back_to_the_start_but_no_counter_does)
     live_broker_free(broker);
 }
 
-Test(snapshots, a_reset_keeps_what_was_there_at_the_start_or_refuses)
+Test(snapshots, a_reset_keeps_what_was_there_at_the_start)
 {
     struct live_broker *broker = live_http_broker("--topic", "orders:101");
     send_records(broker, "orders", 0, 5);
@@ -93,14 +92,16 @@ Test(snapshots, a_reset_keeps_what_was_there_at_the_start_or_refuses)
     expect_partition(broker, "orders", 0, 5);
 
     struct producer *producer = producer_new(broker, NULL);
-    for (int32_t partition = 1; partition <= SNAPSHOT_START_MAX_FOLDERS; partition++) {
+    for (int32_t partition = 1; partition <= 100; partition++) {
         producer_queue(producer, "orders", partition, 0, 1);
     }
     EXPECT_NO_ERROR(producer_flush(producer));
     producer_free(producer);
     live_broker_kill(broker);
     live_broker_start(broker);
-    cr_assert(strstr(klamm_steer(broker, "reset").errors, "use klamm snapshot save and restore"));
+    send_records(broker, "orders", 5, 9);
+    steer(broker, "reset");
+    expect_partition(broker, "orders", 0, 5);
     expect_partition(broker, "orders", 100, 1);
     live_broker_kill(broker);
     live_broker_free(broker);
@@ -229,6 +230,10 @@ Test(snapshots, an_export_is_a_data_directory_of_its_own)
     steer(broker, "snapshot", "export", "nightly", backup);
     cr_assert(strstr(klamm_steer(broker, "snapshot", "export", "nightly", backup).errors,
                      "is not empty"));
+    /* Like a mount point, a path that ends in "." cannot be renamed over. */
+    cr_assert_eq(mkdir(scratch_path("empty"), 0700), 0);
+    steer(broker, "snapshot", "export", "nightly", scratch_path("empty/."));
+    steer(broker, "log", "verify", scratch_path("empty"));
     live_broker_stop(broker);
 
     broker->options.arguments = WORDS("--data-dir", backup);
