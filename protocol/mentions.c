@@ -3,7 +3,9 @@
 
 #include "protocol/field.h"
 
-enum role { ROLE_NONE, ROLE_TOPIC, ROLE_PARTITION };
+enum role { ROLE_NONE, ROLE_TOPIC, ROLE_PARTITION, ROLE_RESOURCE };
+
+enum { RESOURCE_TYPE_OF_TOPIC = 2 };
 
 struct walk {
     int16_t version;
@@ -22,7 +24,22 @@ static enum role role_of(const struct field *field, enum role holder)
     if (holder == ROLE_TOPIC) {
         return is_named(field, "partitions") ? ROLE_PARTITION : ROLE_NONE;
     }
-    return is_named(field, "topics") || is_named(field, "topic_names") ? ROLE_TOPIC : ROLE_NONE;
+    if (is_named(field, "topics") || is_named(field, "topic_names") || is_named(field, "names")) {
+        return ROLE_TOPIC;
+    }
+    return is_named(field, "resources") ? ROLE_RESOURCE : ROLE_NONE;
+}
+
+static enum role role_of_resource(const struct struct_layout *layout, const uint8_t *object)
+{
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct field *field = &layout->fields[i];
+        if (field->type == FIELD_I8 && is_named(field, "type") &&
+            MEMBER_LOAD(int8_t, object + field->offset) == RESOURCE_TYPE_OF_TOPIC) {
+            return ROLE_TOPIC;
+        }
+    }
+    return ROLE_NONE;
 }
 
 /* Returns whether the member adds something. */
@@ -68,6 +85,7 @@ static void visit_struct(const struct walk *walk, const struct struct_layout *la
 {
     const struct field *end = layout->fields + layout->field_count;
     bool adds = false;
+    role = role == ROLE_RESOURCE ? role_of_resource(layout, object) : role;
     for (const struct field *field = layout->fields; field < end; field++) {
         if (!field->is_array && field_is_in(field, walk->version)) {
             adds |= take_scalar(field, role, object + field->offset, &mention);
@@ -110,7 +128,7 @@ static unsigned struct_mentions(const struct struct_layout *layout, enum role ro
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct field *field = &layout->fields[i];
         enum role inner = field->is_array ? role_of(field, role) : ROLE_NONE;
-        found |= inner == ROLE_TOPIC ? MENTIONS_TOPICS : 0;
+        found |= inner == ROLE_TOPIC || inner == ROLE_RESOURCE ? MENTIONS_TOPICS : 0;
         found |= inner == ROLE_PARTITION ? MENTIONS_PARTITIONS : 0;
         found |= is_named(field, "group_id") || is_named(field, "group_ids") ? MENTIONS_GROUPS : 0;
         if (field->is_array && field->type == FIELD_STRUCT) {

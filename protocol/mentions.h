@@ -1,7 +1,8 @@
 /* protocol/mentions.h: finds the topics, partitions, groups and errors in any message.
  *
  * It goes by the names that all descriptions give to such fields: `topics` with `name` or `id`,
- * their `partitions` with `index`, `topic_names`, `group_id`, `group_ids` and `error_message`. */
+ * their `partitions` with `index`, `topic_names`, `names`, `resources` whose `type` is a topic's,
+ * `group_id`, `group_ids` and `error_message`. */
 #ifndef PROTOCOL_MENTIONS_H
 #define PROTOCOL_MENTIONS_H
 

@@ -2,6 +2,7 @@
 #include "broker/admin/resource.h"
 
 #include "broker/admin/wording.h"
+#include "broker/control/faults.h"
 #include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "config/catalog.h"
@@ -46,6 +47,11 @@ static enum kafka_error find_topic(const struct request *request, struct resourc
 enum kafka_error resource_authorize(const struct request *request, enum acl_operation operation,
                                     int8_t type, struct str name, struct error *error)
 {
+    enum kafka_error refusal =
+        type == RESOURCE_TOPIC ? fault_for_topic(request, name, NO_PARTITION) : KAFKA_NONE;
+    if (refusal != KAFKA_NONE) {
+        return error_set(error, refusal, WORDING_OF_FAULT);
+    }
     if (type == RESOURCE_TOPIC   ? request_may(request, operation, ACL_TOPIC, name)
         : type == RESOURCE_GROUP ? request_may(request, operation, ACL_GROUP, name)
                                  : request_may_on_cluster(request, operation)) {

@@ -17,6 +17,7 @@ static inline struct str wording_of(struct request *request, const struct error 
                                      : arena_copy_str(request->arena, str_from(error->message));
 }
 
+#define WORDING_OF_FAULT "A rule of klamm fault has hit this."
 #define WORDING_OF_DENIAL "The ACLs do not allow this."
 #define WORDING_OF_REPEATED_TOPIC "The request names this topic more than once."
 #define WORDING_OF_METADATA_FAILURE \

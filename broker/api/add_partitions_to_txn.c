@@ -4,6 +4,7 @@
 #include "protocol/messages/add_partitions_to_txn.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transitions.h"
@@ -52,8 +53,9 @@ static enum kafka_error check_partition(const struct request *request, struct pa
         return KAFKA_TOPIC_AUTHORIZATION_FAILED;
     }
     struct topic *topic = cluster_topic(request->broker->store->cluster, name.topic);
-    return topic_partition(topic, name.index) != NULL ? KAFKA_NONE
-                                                      : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    return topic_partition(topic, name.index) != NULL
+               ? fault_for_topic(request, name.topic, name.index)
+               : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
 }
 
 /* One bad partition keeps all out. Gives each its error, and returns whether there was one. */

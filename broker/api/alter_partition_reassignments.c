@@ -6,6 +6,7 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/cluster/replication.h"
+#include "broker/control/faults.h"
 #include "broker/store.h"
 #include "config/profile.h"
 
@@ -25,10 +26,14 @@ static enum kafka_error reassign(struct request *request, struct partition *part
     if (partition == NULL) {
         return error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such partition.");
     }
+    enum kafka_error refusal = fault_for_topic(request, partition->topic->name, partition->index);
+    if (refusal != KAFKA_NONE) {
+        return error_set(error, refusal, WORDING_OF_FAULT);
+    }
     if (target.items == NULL) {
         return cancel(partition, error);
     }
-    enum kafka_error refusal = replicas_check(&request->broker->nodes, target, error);
+    refusal = replicas_check(&request->broker->nodes, target, error);
     if (refusal != KAFKA_NONE) {
         return refusal;
     }

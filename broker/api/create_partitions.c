@@ -5,6 +5,7 @@
 #include "broker/admin/replicas.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/security/authorizer.h"
 #include "broker/security/throttle.h"
 #include "broker/store.h"
@@ -45,6 +46,10 @@ static enum kafka_error grow(struct request *request, const struct create_partit
     if (!request_may(request, ACL_ALTER, ACL_TOPIC, ask->name)) {
         return error_set(error, KAFKA_TOPIC_AUTHORIZATION_FAILED, WORDING_OF_DENIAL);
     }
+    enum kafka_error refusal = fault_for_topic(request, ask->name, NO_PARTITION);
+    if (refusal != KAFKA_NONE) {
+        return error_set(error, refusal, WORDING_OF_FAULT);
+    }
     if (topic == NULL) {
         return error_set(error, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "There is no such topic.");
     }
@@ -63,9 +68,9 @@ static enum kafka_error grow(struct request *request, const struct create_partit
                          "One request may add at most %d partitions, and a topic may have %d.",
                          CREATION_MAX_PARTITIONS, TOPIC_MAX_PARTITIONS);
     }
-    enum kafka_error refusal = ask->assignments.items != NULL
-                                   ? plan_assignments(request, topic, ask, &assignments, error)
-                                   : KAFKA_NONE;
+    refusal = ask->assignments.items != NULL
+                  ? plan_assignments(request, topic, ask, &assignments, error)
+                  : KAFKA_NONE;
     if (refusal != KAFKA_NONE) {
         return refusal;
     }

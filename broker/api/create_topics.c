@@ -5,6 +5,7 @@
 #include "broker/admin/creation.h"
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/security/authorizer.h"
 #include "broker/security/throttle.h"
 #include "broker/store.h"
@@ -43,6 +44,11 @@ static int32_t create_one(struct request *request, const struct create_topics_re
     if (!request_may_create_topic(request, ask->name)) {
         answer->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
         answer->error_message = STR(WORDING_OF_DENIAL);
+        return 0;
+    }
+    answer->error = fault_for_topic(request, ask->name, NO_PARTITION);
+    if (answer->error != KAFKA_NONE) {
+        answer->error_message = STR(WORDING_OF_FAULT);
         return 0;
     }
     answer->error = creation_plan(request, ask, pending_partitions, &plan, &settings, &error);

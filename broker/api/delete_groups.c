@@ -2,6 +2,7 @@
 #include "protocol/messages/delete_groups.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/group/group.h"
 #include "broker/security/authorizer.h"
 
@@ -11,8 +12,11 @@ static void delete_one(struct request *request, struct delete_groups_resp_group 
         answer->error = KAFKA_GROUP_AUTHORIZATION_FAILED;
         return;
     }
-    struct group_shard *home;
-    answer->error = group_shard_for(request, answer->group_id, &home);
+    struct group_shard *home = NULL;
+    answer->error = fault_for_group(request, answer->group_id);
+    if (answer->error == KAFKA_NONE) {
+        answer->error = group_shard_for(request, answer->group_id, &home);
+    }
     if (answer->error != KAFKA_NONE) {
         return;
     }

@@ -4,6 +4,7 @@
 #include "broker/admin/wording.h"
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
+#include "broker/control/faults.h"
 #include "broker/security/authorizer.h"
 #include "broker/security/throttle.h"
 #include "broker/store.h"
@@ -112,6 +113,11 @@ static void delete_one(struct request *request, struct delete_topics_resp_topic 
     }
     if (!throttle_admit_mutation(request, (int64_t)topic->partitions.count)) {
         refuse(answer, KAFKA_THROTTLING_QUOTA_EXCEEDED, STR(WORDING_OF_THROTTLING));
+        return;
+    }
+    enum kafka_error refusal = fault_for_topic(request, topic->name, NO_PARTITION);
+    if (refusal != KAFKA_NONE) {
+        refuse(answer, refusal, STR(WORDING_OF_FAULT));
         return;
     }
     answer->error = topic_delete(topic);

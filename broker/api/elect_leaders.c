@@ -5,14 +5,20 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 #include "broker/cluster/replication.h"
+#include "broker/control/faults.h"
 #include "broker/store.h"
 
 enum { ELECTION_PREFERRED, ELECTION_UNCLEAN };
 
-static enum kafka_error elect(struct partition *partition, int8_t type)
+static enum kafka_error elect(const struct request *request, struct partition *partition,
+                              int8_t type)
 {
     if (partition == NULL) {
         return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    enum kafka_error refusal = fault_for_topic(request, partition->topic->name, partition->index);
+    if (refusal != KAFKA_NONE) {
+        return refusal;
     }
     return type == ELECTION_PREFERRED ? partition_elect_preferred(partition)
                                       : partition_elect_unclean(partition);
@@ -31,7 +37,7 @@ static void elect_all(struct request *request, int8_t type, struct elect_leaders
             elect_leaders_resp_partition_array(request->arena, (int32_t)topic->partitions.count);
         answer->partitions.count = 0;
         for (size_t i = 0; i < topic->partitions.count; i++) {
-            enum kafka_error outcome = elect(topic->partitions.items[i], type);
+            enum kafka_error outcome = elect(request, topic->partitions.items[i], type);
             if (outcome != KAFKA_ELECTION_NOT_NEEDED) {
                 answer->partitions.items[answer->partitions.count++] =
                     (struct elect_leaders_resp_partition){(int32_t)i, outcome,
@@ -55,7 +61,8 @@ void handle_elect_leaders(struct request *request, const struct elect_leaders_re
         const struct topic *topic = cluster_topic(request->broker->store->cluster, answers->name);
         for (int32_t p = 0; p < answers->partitions.count; p++) {
             struct elect_leaders_resp_partition *answer = &answers->partitions.items[p];
-            answer->error = elect(topic_partition(topic, answer->index), req->election_type);
+            answer->error =
+                elect(request, topic_partition(topic, answer->index), req->election_type);
             answer->error_message = wording_of_code(answer->error);
         }
     }

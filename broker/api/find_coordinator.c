@@ -2,6 +2,7 @@
 #include "protocol/messages/find_coordinator.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/group/groups.h"
 #include "broker/security/authorizer.h"
 #include "broker/store.h"
@@ -34,6 +35,10 @@ static struct find_coordinator_resp_coordinator find(struct request *request, in
     }
     if (key_type == KEY_OF_SHARE_PARTITION) {
         return nobody(key, KAFKA_INVALID_REQUEST); /* There are no share groups. */
+    }
+    enum kafka_error refusal = fault_for_group(request, key);
+    if (refusal != KAFKA_NONE) {
+        return nobody(key, refusal);
     }
     struct store *store = request->broker->store;
     struct coordinator *coordinator = is_group ? groups_coordinator(store->groups)

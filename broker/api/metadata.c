@@ -4,6 +4,7 @@
 #include "broker/admin/creation.h"
 #include "broker/admin/replicas.h"
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/group/groups.h"
 #include "broker/security/authorizer.h"
 #include "broker/security/throttle.h"
@@ -146,7 +147,8 @@ static void describe_by_name(struct request *request, const struct metadata_req 
         answer->is_internal = topic_name_is_internal(ask->name);
         answer->error = is_legal ? KAFKA_UNKNOWN_TOPIC_OR_PARTITION : KAFKA_INVALID_TOPIC_EXCEPTION;
         /* Those past the limit are created when the client asks again. */
-        if (is_legal && may_create && cluster->partition_count < partition_limit) {
+        if (is_legal && may_create && cluster->partition_count < partition_limit &&
+            fault_for_topic(request, ask->name, NO_PARTITION) == KAFKA_NONE) {
             create_with_defaults(request, ask->name);
         }
     }

@@ -2,6 +2,7 @@
 #include "protocol/messages/offset_commit.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/group/commit.h"
 #include "broker/security/authorizer.h"
 
@@ -41,8 +42,12 @@ static void add_topic(struct commit *commit, const struct request *request,
 
     for (int32_t p = 0; p < ask->partitions.count; p++) {
         const struct offset_commit_req_partition *partition = &ask->partitions.items[p];
-        if (is_denied) {
-            answer->partitions.items[p].error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
+        enum kafka_error refusal =
+            is_denied ? KAFKA_TOPIC_AUTHORIZATION_FAILED
+                      : fault_for_topic(request, topic != NULL ? topic->name : ask->name,
+                                        partition->index);
+        if (refusal != KAFKA_NONE) {
+            answer->partitions.items[p].error = refusal;
             continue;
         }
         commit_add(commit, by_id,

@@ -2,6 +2,7 @@
 #include "protocol/messages/offset_delete.h"
 
 #include "broker/api/handlers.h"
+#include "broker/control/faults.h"
 #include "broker/group/classic/classic.h"
 #include "broker/group/offsets.h"
 #include "broker/security/authorizer.h"
@@ -23,6 +24,10 @@ static void select_topic(struct request *request, const struct group *group,
         struct offset_delete_resp_partition *slot = &answer->partitions.items[p];
         slot->index = ask->partitions.items[p].index;
         struct partition_offset *offset = offset_of_partition(offsets, slot->index);
+        slot->error = fault_for_topic(request, ask->name, slot->index);
+        if (slot->error != KAFKA_NONE) {
+            continue;
+        }
         if (!is_allowed) {
             slot->error = KAFKA_TOPIC_AUTHORIZATION_FAILED;
         } else if (topic_partition(topic, slot->index) == NULL) {

@@ -122,9 +122,7 @@ enum kafka_error partition_load(struct partition *partition)
 enum kafka_error partition_admit(struct partition *partition, const struct request *request,
                                  int32_t leader_epoch, bool any_replica)
 {
-    enum kafka_error injected = UNLIKELY(request->fault != NULL)
-                                    ? fault_hit_refusal(request->fault, partition)
-                                    : KAFKA_NONE;
+    enum kafka_error injected = fault_for_topic(request, partition->topic->name, partition->index);
     if (injected != KAFKA_NONE) {
         return injected;
     }

@@ -3,16 +3,16 @@
 
 #include <inttypes.h>
 
-#include "broker/cluster/topic.h"
 #include "protocol/messages/all.h"
 
 /* How an error gets into the response. */
 enum injection {
     INJECT_NOTHING,
-    INJECT_REFUSAL,      /* No handler runs. */
-    INJECT_AT_PARTITION, /* The handler runs, and is refused the selected partitions. */
-    INJECT_OVER_ALL,     /* The handler's response is replaced. */
-    INJECT_OVER_PART,    /* Its errors for the selected topics or partitions are. */
+    INJECT_REFUSAL,         /* No handler runs. */
+    INJECT_OVER_ALL,        /* The handler's response is replaced. */
+    INJECT_OVER_PART,       /* Its errors for the selected topics, partitions or groups are. */
+    INJECT_INSTEAD_OF_PART, /* The same, and it is refused those parts, so it leaves them alone. */
+    INJECT_BY_HANDLER,      /* It is refused them, and words the response itself. */
     INJECT_SESSION_ERROR,
 };
 
@@ -45,54 +45,70 @@ static bool is_session_error(enum kafka_error error)
            error == KAFKA_FETCH_SESSION_TOPIC_ID_ERROR;
 }
 
+static bool is_about_many_groups(int16_t key)
+{
+    return key == API_DELETE_GROUPS || key == API_DESCRIBE_GROUPS ||
+           key == API_CONSUMER_GROUP_DESCRIBE || key == API_OFFSET_FETCH ||
+           key == API_FIND_COORDINATOR;
+}
+
+/* These have topics in the request, but no error for each in the response. */
+static bool fails_as_a_whole(int16_t key)
+{
+    return key == API_CONSUMER_GROUP_HEARTBEAT || key == API_DESCRIBE_LOG_DIRS ||
+           key == API_LIST_PARTITION_REASSIGNMENTS;
+}
+
+static bool names_a_topic_or_partition(const struct selector *selector)
+{
+    return selector->topic.data != NULL || selector->partition != NO_PARTITION;
+}
+
 static enum injection injection_for(const struct fault_plan *plan, int16_t key)
 {
-    bool is_partial = plan->selector.topic.data != NULL || plan->selector.partition != NO_PARTITION;
     if (plan->action != FAULT_ERROR) {
         return INJECT_NOTHING;
     }
     if (key == API_FETCH) {
-        return is_session_error(plan->error) ? INJECT_SESSION_ERROR : INJECT_AT_PARTITION;
+        return is_session_error(plan->error) ? INJECT_SESSION_ERROR : INJECT_BY_HANDLER;
     }
-    if (plan->is_after_work) {
-        return is_partial ? INJECT_OVER_PART : INJECT_OVER_ALL;
+    bool is_partial = names_a_topic_or_partition(&plan->selector)
+                          ? !fails_as_a_whole(key)
+                          : plan->selector.group.data != NULL && is_about_many_groups(key);
+    if (!is_partial) {
+        return plan->is_after_work ? INJECT_OVER_ALL : INJECT_REFUSAL;
     }
-    switch (is_partial ? key : -1) {
-    case API_PRODUCE:
-    case API_DELETE_RECORDS:
-        return INJECT_AT_PARTITION;
-    case API_LIST_OFFSETS:
-    case API_METADATA:
-    case API_OFFSET_FETCH:
-    case API_OFFSET_FOR_LEADER_EPOCH:
-    case API_DESCRIBE_PRODUCERS:
-    case API_DESCRIBE_TOPIC_PARTITIONS:
-        return INJECT_OVER_PART; /* These only read, so nobody can tell before from after. */
-    default:
-        return INJECT_REFUSAL;
+    if (key == API_FIND_COORDINATOR) {
+        return INJECT_BY_HANDLER;
     }
+    return plan->is_after_work ? INJECT_OVER_PART : INJECT_INSTEAD_OF_PART;
 }
 
-enum kafka_error fault_hit_refusal(const struct fault_hit *hit, const struct partition *partition)
+/* A topic in a request about one group need not repeat the group, which has matched already. */
+static bool selects(const struct fault_hit *hit, struct mention part)
 {
-    const struct mention mention = {.topic = partition->topic->name, .partition = partition->index};
-    return hit->injection == INJECT_AT_PARTITION &&
-                   selector_covers(&hit->plan.selector, hit->request->broker, &mention)
-               ? hit->plan.error
-               : KAFKA_NONE;
+    const struct selector *selector = &hit->plan.selector;
+    if (part.group.data == NULL && names_a_topic_or_partition(selector)) {
+        part.group = selector->group;
+    }
+    return selector_covers(selector, hit->request->broker, &part);
+}
+
+enum kafka_error fault_hit_refusal(const struct fault_hit *hit, struct mention part)
+{
+    bool refuses = hit->injection == INJECT_INSTEAD_OF_PART || hit->injection == INJECT_BY_HANDLER;
+    return refuses && selects(hit, part) ? hit->plan.error : KAFKA_NONE;
 }
 
 struct marking {
     const struct fault_hit *hit;
-    struct selector selector;
     bool has_marked;
 };
 
 static void mark(void *context, const struct mention *mention)
 {
     struct marking *marking = context;
-    if (mention->error != NULL &&
-        selector_covers(&marking->selector, marking->hit->request->broker, mention)) {
+    if (mention->error != NULL && selects(marking->hit, *mention)) {
         *mention->error = marking->hit->plan.error;
         marking->has_marked = true;
     }
@@ -102,8 +118,7 @@ static void mark(void *context, const struct mention *mention)
 static bool overwrite_part(const struct fault_hit *hit)
 {
     const struct request *request = hit->request;
-    struct marking marking = {hit, hit->plan.selector};
-    marking.selector.group = STR_NULL; /* Few responses repeat it. */
+    struct marking marking = {hit};
     message_visit(&request->api->schema->response, request->version, request->resp, mark, &marking);
     return marking.has_marked;
 }
@@ -142,8 +157,9 @@ static void on_worked(struct request *request)
 {
     struct fault_hit *hit = request->fault;
     const struct fault_plan *plan = &hit->plan;
-    if (hit->injection == INJECT_OVER_ALL ||
-        (hit->injection == INJECT_OVER_PART && !overwrite_part(hit))) {
+    bool is_partial =
+        hit->injection == INJECT_OVER_PART || hit->injection == INJECT_INSTEAD_OF_PART;
+    if (hit->injection == INJECT_OVER_ALL || (is_partial && !overwrite_part(hit))) {
         request_fail(request, plan->error);
     }
 

@@ -7,8 +7,6 @@
 
 #include "broker/control/selector.h"
 
-struct partition;
-
 enum { FAULTS_MAX_RULES = 1000, FAULT_UNLIMITED = -1 };
 
 enum fault_action { FAULT_DELAY, FAULT_ERROR, FAULT_DISCONNECT, FAULT_NO_ANSWER };
@@ -57,7 +55,26 @@ void faults_dispatch(struct faults *faults, struct request *request);
 /* Of the rule that has hit a request. */
 int64_t fault_hit_id(const struct fault_hit *hit);
 
-/* For partition_admit: the error to give for this partition, or KAFKA_NONE. */
-enum kafka_error fault_hit_refusal(const struct fault_hit *hit, const struct partition *partition);
+/* For the two below. */
+enum kafka_error fault_hit_refusal(const struct fault_hit *hit, struct mention part);
+
+/* A handler that changes something for each topic, partition or group of a request asks first, and
+ * leaves that part alone unless this is KAFKA_NONE. `partition` may be NO_PARTITION. */
+static inline enum kafka_error fault_for_topic(const struct request *request, struct str topic,
+                                               int32_t partition)
+{
+    return LIKELY(request->fault == NULL)
+               ? KAFKA_NONE
+               : fault_hit_refusal(request->fault,
+                                   (struct mention){.topic = topic, .partition = partition});
+}
+
+static inline enum kafka_error fault_for_group(const struct request *request, struct str group)
+{
+    return LIKELY(request->fault == NULL)
+               ? KAFKA_NONE
+               : fault_hit_refusal(request->fault,
+                                   (struct mention){.partition = NO_PARTITION, .group = group});
+}
 
 #endif

@@ -39,13 +39,14 @@ int selector_name_api(struct selector *selector, struct str name, struct error *
                      spelling.nearest != NULL ? "?" : "");
 }
 
-int selector_check(const struct selector *selector, struct error *error)
+int selector_check(const struct selector *selector, bool sees_replies, struct error *error)
 {
     if (selector->api == NULL) {
         return 0;
     }
     const struct api *api = selector->api->schema;
     unsigned mentions = layout_mentions(&api->request);
+    mentions |= sees_replies ? layout_mentions(&api->response) : 0;
     mentions |= api->key == API_FIND_COORDINATOR ? MENTIONS_GROUPS : 0;
 
     const char *lacking = NULL;

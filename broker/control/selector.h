@@ -19,8 +19,8 @@ struct selector {
 /* Takes "ListOffsets", "list-offsets", "LIST_OFFSETS" and the like. Fails with -EINVAL. */
 int selector_name_api(struct selector *selector, struct str name, struct error *error);
 
-/* -EINVAL if no request can ever match. */
-int selector_check(const struct selector *selector, struct error *error);
+/* -EINVAL if no request can ever match, and with `sees_replies` no response either. */
+int selector_check(const struct selector *selector, bool sees_replies, struct error *error);
 
 /* A Fetch is also about the partitions of its session. */
 bool selector_matches(const struct selector *selector, const struct request *request);

@@ -5,6 +5,7 @@
 
 #include "broker/cluster/append.h"
 #include "broker/cluster/replication.h"
+#include "broker/control/control.h"
 #include "broker/wire.h"
 #include "protocol/messages/create_topics.h"
 #include "tests/support/memfs.h"
@@ -191,7 +192,7 @@ struct test_call *test_send(struct test_broker *t, int16_t key, int16_t version,
     call->request->on_complete = ignore_completion;
     list_append(&t->calls, &call->link);
 
-    dispatch(call->request);
+    faults_dispatch(&t->broker->control->faults, call->request);
     cluster_commit(t->broker->store->cluster);
     buffer_fini(&frame);
     test_broker_pass(t, 0);

@@ -160,7 +160,7 @@ static int understand_action(const struct words *words, struct fault_plan *plan,
 static int understand(const struct words *words, struct fault_plan *plan, struct error *error)
 {
     int rc = words->api.data != NULL ? selector_name_api(&plan->selector, words->api, error) : 0;
-    rc = rc < 0 ? rc : selector_check(&plan->selector, error);
+    rc = rc < 0 ? rc : selector_check(&plan->selector, false, error);
     rc = rc < 0 ? rc : understand_action(words, plan, error);
     if (rc < 0) {
         return rc;

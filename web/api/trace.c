@@ -59,7 +59,8 @@ static void stream_trace(struct exchange *exchange)
     selector.client_id = exchange_query(exchange, "client_id");
     selector.topic = exchange_query(exchange, "topic");
     selector.group = exchange_query(exchange, "group");
-    if (api.data != NULL && selector_name_api(&selector, api, &error) < 0) {
+    if (api.data != NULL && (selector_name_api(&selector, api, &error) < 0 ||
+                             selector_check(&selector, true, &error) < 0)) {
         exchange_fail(exchange, 400, "%s", error.message);
         return;
     }

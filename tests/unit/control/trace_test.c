@@ -39,6 +39,8 @@ Test(trace, shows_both_halves_of_what_is_about_a_topic_even_by_id)
     cr_assert_str_eq(json_text_at(line, "message.topics.0.partitions.0.error"), "NONE");
 
     cr_assert_eq(http_ask(broker, "GET", "/api/v1/trace?api=nonsense", NULL).status, 400);
+    cr_assert(strstr(klamm_steer(broker, "trace", "--api", "fetch", "--group", "g").errors,
+                     "Fetch requests name no group"));
     client_close(client);
     live_broker_free(broker);
     http_link_close(&link);
