@@ -69,7 +69,9 @@ static int explain(const char *const *words, struct error *error)
     } else if (is_help(words[1])) {
         rc = help_print_overview(words[0], error);
     } else {
-        rc = usage_error(error, "%s must be followed by one of%s", words[0], buffer_text(&verbs));
+        rc = usage_error(error, "%s must be followed by%s%s", words[0],
+                         strchr(buffer_text(&verbs), ',') != NULL ? " one of" : "",
+                         buffer_text(&verbs));
     }
     buffer_fini(&verbs);
     return rc;

@@ -39,6 +39,13 @@ void remote_fini(struct remote *remote)
 int remote_run(const struct invocation *invocation,
                int (*act)(struct remote *remote, struct error *error), struct error *error)
 {
+    /* In a path it would name the whole collection: `fault remove "$unset"` would clear them. */
+    for (size_t i = 0; i < invocation->operands.count; i++) {
+        if (invocation->operands.items[i][0] == '\0') {
+            return usage_error(error, "an argument is empty; %s takes %s",
+                               invocation->command->name, invocation->command->operands);
+        }
+    }
     struct remote remote;
     remote_init(&remote, invocation);
     int rc = act(&remote, error);

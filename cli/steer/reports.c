@@ -65,7 +65,8 @@ const struct command usage_command = {
     .name = "usage",
     .summary = "Show each day's peak of topics and partitions, and its messages in and out.",
     .details = "Days are in UTC. A message is one billing unit for each started 64 KiB of its key, "
-               "value and headers.",
+               "value and headers. Messages out are the offsets that fetches cover, which is too "
+               "many where transactions or compaction have left offsets without a message.",
     .options = {remote_options, output_options},
     .examples = COMMAND_EXAMPLES({"Estimate a hosted service's bill", "klamm usage"}),
     .run = run_usage,

@@ -1,7 +1,7 @@
 /* cli/steer/wait.c: `klamm wait`. */
 #include <uv.h>
 
-#include "base/clock.h"
+#include "base/times.h"
 #include "cli/commands.h"
 #include "cli/remote.h"
 
@@ -11,11 +11,6 @@ static const struct command_option timeout_options[] = {
     {"timeout", "DURATION", "Then fail, and say what was seen instead. Default: 30s."},
     {0},
 };
-
-static int64_t now_ms(void)
-{
-    return stopwatch_ns(CLOCK_MONOTONIC) / 1000000;
-}
 
 /* A container's mapped port accepts and resets until the broker behind it listens. */
 static bool is_not_up_yet(const struct remote *remote, int rc)
@@ -41,7 +36,7 @@ static int await(struct remote *remote, bool awaits_start, const char *target, s
     if (rc < 0) {
         return rc;
     }
-    int64_t deadline_ms = saturating_add(now_ms(), left_ms);
+    int64_t deadline_ms = saturating_add(time_monotonic_ms(), left_ms);
     remote->timeout_ms = saturating_add(remote->timeout_ms, left_ms);
 
     for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_ms = MIN(pause_ms * 2, LONGEST_PAUSE_MS)) {
@@ -58,7 +53,7 @@ static int await(struct remote *remote, bool awaits_start, const char *target, s
             return rc;
         }
         uv_sleep((unsigned)MIN(pause_ms, left_ms));
-        left_ms = deadline_ms - now_ms();
+        left_ms = deadline_ms - time_monotonic_ms();
     }
 }
 

@@ -22,7 +22,7 @@ static const char *numbered_lines(int count)
 
 Test(daily_records, lines_become_records_however_they_end)
 {
-    output_of(feed("\xEF\xBB\xBFk\tone\r\n\tt\two\n\xFF\t\nlast\tline", "produce", topic,
+    output_of(feed("\xEF\xBB\xBFk\tone\r\n\tt\two\n\xFF\t\n\n \nlast\tline", "produce", topic,
                    "--key-separator", "\\t", "-H", "a=b=c", "-H", "a="));
     EXPECT_OUTPUT("k|one\n|t\two\n\xFF|\nlast|line\n", "consume", topic, "-e", "--key-separator",
                   "|");

@@ -71,6 +71,7 @@ Test(faults, an_error_comes_as_often_as_asked_and_nothing_is_written)
     cr_assert_eq(wire_end_offset(client, "orders"), 1);
 
     cr_assert(strstr(klamm_steer(broker, "fault", "list").output, "NOT_LEADER_OR_FOLLOWER"));
+    cr_assert_eq(klamm_steer(broker, "fault", "remove", "").status, 2);
     cr_assert_str_eq(klamm_steer(broker, "fault", "remove", "1").output,
                      "Removed fault 1. Hits: 2.\n");
     cr_assert_eq(klamm_steer(broker, "fault", "remove", "1").status, 1);

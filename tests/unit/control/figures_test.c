@@ -136,6 +136,32 @@ Test(usage, units_are_counted_in_and_out_across_a_restart)
     live_broker_free(broker);
 }
 
+/* The limit that `klamm usage --help` states: a fetch is not read to be counted. */
+Test(usage, messages_out_are_offsets_with_markers_and_gaps)
+{
+    struct live_broker *broker = live_http_broker("--topic", "orders:1:cleanup.policy=compact");
+    struct client *client = live_broker_connect(broker);
+    for (int i = 0; i < 3; i++) {
+        wire_produce(client, "orders", wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1));
+    }
+    cr_assert_eq(klamm_steer(broker, "topic", "compact", "orders").status, 0);
+    fetch_from(client, 0);
+    cr_assert_str_eq(usage_of(broker, "messages_out"), "3");
+
+    struct producer *producer = producer_new(broker, "transactional.id=t");
+    EXPECT_SUCCESS(rd_kafka_init_transactions(producer->handle, PATIENCE_MS));
+    EXPECT_SUCCESS(rd_kafka_begin_transaction(producer->handle));
+    producer_send(producer, "orders", 0, 0, 1);
+    EXPECT_SUCCESS(rd_kafka_commit_transaction(producer->handle, PATIENCE_MS));
+    producer_free(producer);
+    cr_assert_eq(klamm_steer(broker, "wait", "records", "orders", "2").status, 0);
+    fetch_from(client, 3);
+    cr_assert_str_eq(usage_of(broker, "messages_in"), "4");
+    cr_assert_str_eq(usage_of(broker, "messages_out"), "5");
+    client_close(client);
+    live_broker_free(broker);
+}
+
 Test(usage, each_day_has_its_peaks_and_is_stored_without_a_clean_stop)
 {
     struct test_broker *t = test_broker_new("dev");
