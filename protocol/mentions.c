@@ -46,7 +46,7 @@ static enum role role_of_resource(const struct struct_layout *layout, const uint
 static bool take_scalar(const struct field *field, enum role role, const uint8_t *member,
                         struct mention *mention)
 {
-    if (field->type == FIELD_ERROR) {
+    if (field->type == FIELD_ERROR && is_named(field, "error")) {
         mention->error = (enum kafka_error *)(void *)member;
     } else if (field->type == FIELD_UUID && role == ROLE_TOPIC && is_named(field, "id")) {
         mention->topic_id = MEMBER_LOAD(struct uuid, member);

@@ -2,7 +2,7 @@
  *
  * It goes by the names that all descriptions give to such fields: `topics` with `name` or `id`,
  * their `partitions` with `index`, `topic_names`, `names`, `resources` whose `type` is a topic's,
- * `group_id`, `group_ids` and `error_message`. */
+ * `group_id`, `group_ids`, `error` and `error_message`. */
 #ifndef PROTOCOL_MENTIONS_H
 #define PROTOCOL_MENTIONS_H
 

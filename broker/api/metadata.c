@@ -2,6 +2,7 @@
 #include "protocol/messages/metadata.h"
 
 #include "broker/admin/creation.h"
+#include "broker/admin/hints.h"
 #include "broker/admin/replicas.h"
 #include "broker/api/handlers.h"
 #include "broker/control/faults.h"
@@ -38,7 +39,7 @@ static void describe_partition(struct request *request, const struct partition *
     enum replica_filter listed = request->version == 0 ? REPLICAS_ONLINE : REPLICAS_ALL;
 
     answer->index = partition->index;
-    answer->leader_id = partition->leader != NULL ? partition->leader->id : NO_NODE;
+    answer->leader_id = leader_id_of(partition);
     answer->leader_epoch = partition->leader_epoch;
     answer->replicas = replicas_list(partition, listed, request->arena);
     answer->offline = replicas_list(partition, REPLICAS_OFFLINE, request->arena);
