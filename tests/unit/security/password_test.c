@@ -2,6 +2,7 @@
 #include "broker/security/password.h"
 
 #include "broker/security/users.h"
+#include "tests/support/http.h"
 #include "tests/support/test_broker.h"
 #include "tests/unit/security/fixture.h"
 
@@ -93,4 +94,29 @@ Test(passwords, a_client_that_leaves_gives_up_its_place_and_passes_on_no_verdict
     start(t, checks, "ann", "pen");
     password_check_fini(checks);
     test_broker_free(t);
+}
+
+Test(passwords, http_clients_may_leave_and_the_broker_be_reset_or_stopped_meanwhile)
+{
+    struct live_broker *broker =
+        live_http_broker("--user", "ann:pencil", "--set", "super.users=User:ann");
+    struct http_link links[30];
+
+    cr_assert_eq(klamm_steer(broker, "broker", "list", "--user", "ann:pencil").status, 0);
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        links[i] = http_link_open(broker->http_port);
+        for (int requests = 0; requests < 10; requests++) { /* As ann:pen. */
+            http_link_write(&links[i], STR("GET /topics HTTP/1.1\r\nHost: localhost\r\n"
+                                           "Authorization: Basic YW5uOnBlbg==\r\n\r\n"));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(links); i += 2) {
+        http_link_close(&links[i]);
+    }
+    cr_expect_eq(klamm_steer(broker, "reset", "--user", "ann:pencil").status, 0);
+    cr_expect_eq(http_link_receive(&links[1]).status, 401);
+    live_broker_free(broker);
+    for (size_t i = 1; i < COUNT_OF(links); i += 2) {
+        http_link_close(&links[i]);
+    }
 }
