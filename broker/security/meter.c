@@ -12,9 +12,9 @@ struct window {
     double amount;
 };
 
-/* The bytes of its key follow its windows. A bucket has one, with the tokens that it lacks. */
+/* A bucket has one window, with the tokens that it lacks. */
 struct meter {
-    struct bytes key;
+    struct meter_key key;
     int64_t blank_ms; /* From then on it is as good as a new one. */
     int32_t current;
     struct window windows[];
@@ -33,23 +33,26 @@ static void sweep(struct meters *meters, int64_t now_ms)
     meters->next_sweep_ms = now_ms + SWEEP_INTERVAL_MS;
     MAP_FOR_EACH (&meters->by_key, struct meter, meter) {
         if (now_ms >= meter->blank_ms) {
-            free(map_remove(&meters->by_key, meter->key));
+            free(map_remove(&meters->by_key, BYTES_OF(meter->key)));
         }
     }
 }
 
-static struct meter *meter_of(struct meters *meters, struct bytes key, size_t window_count,
+static struct meter *meter_of(struct meters *meters, struct meter_key key, size_t window_count,
                               int64_t now_ms)
 {
     if (now_ms >= meters->next_sweep_ms) {
         sweep(meters, now_ms);
     }
-    struct meter *meter = map_get(&meters->by_key, key);
+    struct meter *meter = map_get(&meters->by_key, BYTES_OF(key));
+    if (meter == NULL && meters->by_key.count >= METERS_MAX) {
+        key.spender = 0;
+        meter = map_get(&meters->by_key, BYTES_OF(key));
+    }
     if (meter == NULL) {
-        meter = xcalloc(1, sizeof *meter + window_count * sizeof(struct window) + key.size);
-        meter->key =
-            (struct bytes){memcpy(&meter->windows[window_count], key.data, key.size), key.size};
-        map_put(&meters->by_key, meter->key, meter);
+        meter = xcalloc(1, sizeof *meter + window_count * sizeof(struct window));
+        meter->key = key;
+        map_put(&meters->by_key, BYTES_OF(meter->key), meter);
     }
     return meter;
 }
@@ -61,7 +64,7 @@ static int32_t whole_ms(double duration_ms)
                                       : (int32_t)(duration_ms + 0.5);
 }
 
-int32_t meters_add(struct meters *meters, struct bytes key, struct allowance allowance,
+int32_t meters_add(struct meters *meters, struct meter_key key, struct allowance allowance,
                    int64_t now_ms, double amount)
 {
     struct meter *meter = meter_of(meters, key, (size_t)allowance.window_count, now_ms);
@@ -91,7 +94,7 @@ int32_t meters_add(struct meters *meters, struct bytes key, struct allowance all
     return whole_ms(total * 1000 / allowance.per_second - (double)elapsed_ms);
 }
 
-int32_t meters_take_tokens(struct meters *meters, struct bytes key, struct allowance allowance,
+int32_t meters_take_tokens(struct meters *meters, struct meter_key key, struct allowance allowance,
                            int64_t now_ms, double tokens)
 {
     struct meter *meter = meter_of(meters, key, 1, now_ms);

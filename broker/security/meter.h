@@ -8,6 +8,16 @@
 
 struct meter;
 
+/* With this many, spenders that have no meter yet share one for each limit and broker. */
+enum { METERS_MAX = 100000 };
+
+/* It has no padding. */
+struct meter_key {
+    uint64_t spender; /* A hash, as a client id may be long. */
+    int32_t limit;
+    int32_t node_id;
+};
+
 /* What a meter is held to. */
 struct allowance {
     double per_second;
@@ -23,18 +33,17 @@ struct meters {
 
 void meters_fini(struct meters *meters);
 
-/* Both make the meter if there is none, and forget those that have nothing left to remember.
- * `key` is copied. */
+/* Both make the meter if there is none, and forget those that have nothing left to remember. */
 
 /* Adds `amount`, which is negative to take one back. Returns how much longer all that is in the
  * windows should have taken. A young meter counts as having had all but one of its windows, which
  * allows a first burst. */
-int32_t meters_add(struct meters *meters, struct bytes key, struct allowance allowance,
+int32_t meters_add(struct meters *meters, struct meter_key key, struct allowance allowance,
                    int64_t now_ms, double amount);
 
 /* Takes tokens from a bucket that holds the allowance of all the windows, and starts full. Returns
  * how long it will be in debt. */
-int32_t meters_take_tokens(struct meters *meters, struct bytes key, struct allowance allowance,
+int32_t meters_take_tokens(struct meters *meters, struct meter_key key, struct allowance allowance,
                            int64_t now_ms, double tokens);
 
 #endif

@@ -45,11 +45,10 @@ static int32_t measure(const struct broker *broker, const struct node *node,
     struct quotas *quotas = quotas_of(broker);
     int64_t now_ms = clock_monotonic_ms(broker->runtime->clock);
     bool is_mutation = limit == QUOTA_CONTROLLER_MUTATION_RATE;
-    const int32_t scope[] = {(int32_t)limit, is_mutation ? NO_NODE : node->id};
 
     quota_entity_id(spender, &quotas->scratch);
-    buffer_append(&quotas->scratch, scope, sizeof scope);
-    struct bytes key = buffer_bytes(&quotas->scratch);
+    struct meter_key key = {hash_bytes(buffer_bytes(&quotas->scratch), 0), (int32_t)limit,
+                            is_mutation ? NO_NODE : node->id};
     if (is_mutation) {
         struct allowance allowance = {per_second,
                                       (int64_t)config->controller_quota_window_size_seconds * 1000,

@@ -73,6 +73,21 @@ Test(quotas, a_default_is_for_each_user_and_shared_by_its_clients)
     test_broker_free(t);
 }
 
+Test(quotas, clients_past_the_limit_of_meters_share_one)
+{
+    struct meters meters = {0};
+    const struct allowance allowance = {1000, 1000, 2};
+    int32_t pause_ms = 0;
+
+    for (uint64_t spender = 1; spender <= METERS_MAX + 3; spender++) {
+        pause_ms = meters_add(&meters, (struct meter_key){spender}, allowance, 0, 1000);
+    }
+    cr_expect_eq(pause_ms, 2000);
+    cr_expect_eq(meters.by_key.count, METERS_MAX + 1);
+    cr_expect_eq(meters_add(&meters, (struct meter_key){1}, allowance, 0, 5), 5);
+    meters_fini(&meters);
+}
+
 static int32_t spend(struct test_broker *t, int16_t key, int64_t spent_ms)
 {
     struct origin origin = {t->broker->nodes.items, .principal = STR("User:ANONYMOUS")};
