@@ -263,7 +263,8 @@ const char *remote_text(struct remote *remote, const json_t *value)
     return keep(remote, &text);
 }
 
-void remote_tabulate(struct remote *remote, const json_t *rows, const struct remote_column *columns,
+/* `rows` is an array or one object. */
+static void tabulate(struct remote *remote, const json_t *rows, const struct remote_column *columns,
                      struct buffer *out)
 {
     const char *headings[MAX_COLUMNS + 1] = {0};
@@ -298,8 +299,8 @@ int remote_print(struct remote *remote, const char *list, const struct remote_co
         return print_json(remote, error);
     }
     struct buffer out = {0};
-    remote_tabulate(remote, list != NULL ? json_object_get(remote->reply, list) : remote->reply,
-                    columns, &out);
+    tabulate(remote, list != NULL ? json_object_get(remote->reply, list) : remote->reply, columns,
+             &out);
     return output_finish(&out, error);
 }
 

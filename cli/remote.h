@@ -94,10 +94,6 @@ int remote_print(struct remote *remote, const char *list, const struct remote_co
 int remote_say(struct remote *remote, struct error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Appends a table of `rows`, which is an array or one object. */
-void remote_tabulate(struct remote *remote, const json_t *rows, const struct remote_column *columns,
-                     struct buffer *out);
-
 /* A value as a person reads it: null is empty, and an array's items are joined by commas. Lasts as
  * long as `remote`. */
 const char *remote_text(struct remote *remote, const json_t *value);

@@ -51,4 +51,21 @@ void usage_count_in(struct usage *usage, const struct partition *partition, stru
 void usage_count_out(struct usage *usage, const struct partition *partition, int64_t offset,
                      int64_t end_offset);
 
+/* Between usage.c and usage_file.c. */
+
+struct partition_key {
+    struct uuid topic_id;
+    int32_t index;
+};
+
+struct large_partition {
+    struct partition_key key;
+    struct surcharges surcharges;
+};
+
+/* Finds it, or adds one without surcharges. */
+struct large_partition *usage_add_large(struct usage *usage, struct partition_key key);
+void usage_remove_large(struct usage *usage, struct large_partition *large);
+void usage_store_now(struct timer *timer);
+
 #endif

@@ -217,6 +217,32 @@ Test(fault_parts, committing_and_deleting_offsets)
     cr_assert(committed(GROUP, HIT) == 7 && committed(GROUP, SPARED) == -1);
 }
 
+Test(fault_parts, committing_offsets_in_a_transaction)
+{
+    find_coordinator(1, STR("t"));
+    const struct init_producer_id_resp *producer = test_call(
+        t, API_INIT_PRODUCER_ID, 4, &(struct init_producer_id_req){STR("t"), 60000, -1, -1});
+    find_coordinator(0, GROUP);
+
+    struct txn_offset_commit_req_partition partition = {.offset = 7};
+    struct txn_offset_commit_req req = txn_offset_commit_req_defaults;
+    req.transactional_id = STR("t");
+    req.group_id = GROUP;
+    req.producer_id = producer->producer_id;
+    req.producer_epoch = producer->producer_epoch;
+    req.topics = (struct txn_offset_commit_req_topic_array)ITEMS(
+        txn_offset_commit_req_topic, {.name = HIT, .partitions = {&partition, 1}},
+        {.name = SPARED, .partitions = {&partition, 1}});
+    expect_one_part_to_fail(HIT, API_TXN_OFFSET_COMMIT, 5, &req);
+
+    find_coordinator(1, STR("t"));
+    test_call(
+        t, API_END_TXN, 5,
+        &(struct end_txn_req){STR("t"), producer->producer_id, producer->producer_epoch, true});
+    find_coordinator(0, GROUP);
+    cr_assert(committed(GROUP, HIT) == -1 && committed(GROUP, SPARED) == 7);
+}
+
 Test(fault_parts, a_transaction_takes_no_partition_if_one_fails_as_in_kafka)
 {
     struct add_partitions_to_txn_req req = {

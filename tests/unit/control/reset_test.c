@@ -3,6 +3,7 @@
 
 #include "broker/cluster/cluster.h"
 #include "protocol/messages/all.h"
+#include "storage/log.h"
 #include "tests/unit/control/disk.h"
 
 enum { HOUR_MS = 3600000 };
@@ -102,6 +103,28 @@ Test(reset, comes_back_to_what_recovery_found)
     reset(t);
     test_broker_power_cut(t);
     cr_assert(records_in(t, "busy") == 3 && records_in(t, "idle") == 3);
+    finish(t);
+}
+
+Test(reset, a_log_is_kept_whole_while_a_worker_writes_its_indexes)
+{
+    struct test_broker *t = test_broker_new("dev");
+    int32_t interval_ms = t->config->log_flush_offset_checkpoint_interval_ms;
+    struct log *log = topic_partition(test_create_topic(t, "orders", 1), 0)->log;
+    fill(t, "orders");
+    test_broker_pass(t, interval_ms);
+    fill(t, "orders");
+    snapshots_keep_start(snapshots_of(t));
+
+    t->simulation.elapsed_ms += interval_ms;
+    scheduler_run_due(&t->simulation.scheduler);
+    cr_assert_not(list_is_empty(&t->simulation.queued));
+    log_advance_start(log, 1);
+    test_broker_pass(t, 0);
+
+    reset(t);
+    cr_assert_eq(records_in(t, "orders"), 6);
+    cr_assert_not(simulation_logged(&t->simulation, "rebuilt"));
     finish(t);
 }
 
