@@ -331,6 +331,13 @@ static int ask_metadata(struct session *session, const struct metadata_req *req,
     return 0;
 }
 
+int session_find_controller(struct session *session, struct error *error)
+{
+    struct metadata_req req = {.topics = metadata_req_topic_array(&session->arena, 0)};
+    struct metadata_resp_topic_array none;
+    return ask_metadata(session, &req, &none, error);
+}
+
 int session_all_topics(struct session *session, struct metadata_resp_topic_array *topics,
                        struct error *error)
 {

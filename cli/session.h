@@ -79,6 +79,9 @@ struct retry {
 bool session_retries(struct session *session, struct retry *retry, int rc,
                      const struct error *error);
 
+/* Sets `controller_id`, without asking about any topic. */
+int session_find_controller(struct session *session, struct error *error);
+
 /* Fetches the metadata of all topics, and sorts them by name. */
 int session_all_topics(struct session *session, struct metadata_resp_topic_array *topics,
                        struct error *error);

@@ -77,6 +77,14 @@ static int read_shape(struct session *session, struct shape *shape, struct error
                                    error);
 }
 
+/* Returns 0 or -ENOENT. Asking by name for a topic that is gone would earn a hint from klamm. */
+static int find_in_list(struct session *session, struct str name, struct error *error)
+{
+    struct metadata_resp_topic_array all;
+    int rc = session_all_topics(session, &all, error);
+    return rc == 0 && map_get(&session->topics, str_bytes(name)) == NULL ? -ENOENT : rc;
+}
+
 /* Kafka answers before its brokers know of a change, and the next command should see it. A topic
  * that is to be gone has 0 partitions. */
 static int await_partitions(struct session *session, struct str name, int64_t count,
@@ -87,7 +95,8 @@ static int await_partitions(struct session *session, struct str name, int64_t co
     session_forget_topics(session);
     do {
         const struct metadata_resp_topic *topic;
-        rc = session_topic(session, name, false, &topic, error);
+        rc = count == 0 ? find_in_list(session, name, error)
+                        : session_topic(session, name, false, &topic, error);
         bool is_seen = count == 0 ? rc == -ENOENT : rc == 0 && topic->partitions.count >= count;
         if (is_seen) {
             return 0;
@@ -157,11 +166,8 @@ static int create(struct session *session, struct error *error)
         option_integer(session->invocation, "replicas", 1, INT16_MAX, &replicas, error) < 0) {
         return COMMAND_MISUSED;
     }
-    /* Only for the controller's id: what is wrong with a name, the creation says better. */
-    const struct metadata_resp_topic *topic;
-    (void)session_topic(session, shape.name, false, &topic, error);
-
-    int rc = send_create(session, &shape, (int16_t)replicas, error);
+    int rc = session_find_controller(session, error);
+    rc = rc < 0 ? rc : send_create(session, &shape, (int16_t)replicas, error);
     bool existed = rc == -EEXIST && option_given(session->invocation, "if-not-exists");
     if (rc == 0 || existed) {
         rc = await_partitions(session, shape.name, 1, error);

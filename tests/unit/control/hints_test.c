@@ -245,3 +245,12 @@ Test(live_hints, tls_to_a_plain_port_is_logged_once)
     cr_assert_str_eq(reply_at(http_ok(broker, "GET", "/api/v1/hints", NULL), "hints.#"), "0");
     live_broker_free(broker);
 }
+
+Test(live_hints, creating_and_deleting_a_topic_by_command_gives_none)
+{
+    struct live_broker *broker = live_http_broker(NULL);
+    cr_assert_eq(klamm_run("topic", "create", "orders", "-b", broker->bootstrap).status, 0);
+    cr_assert_eq(klamm_run("topic", "delete", "orders", "-b", broker->bootstrap).status, 0);
+    cr_assert_str_eq(reply_at(http_ok(broker, "GET", "/api/v1/hints", NULL), "hints.#"), "0");
+    live_broker_free(broker);
+}
