@@ -55,7 +55,8 @@ bool flush_is_empty(const struct flush *flush)
            !flush->anchors_storage;
 }
 
-int flush_sync_file(struct folder *folder, struct fs_file *file, struct error *error)
+/* A failure may have lost data, so it also fails every later flush. */
+static int sync_file(struct folder *folder, struct fs_file *file, struct error *error)
 {
     int rc = fs_sync(file, error);
     if (rc < 0) {
@@ -71,7 +72,7 @@ int flush_sync_file(struct folder *folder, struct fs_file *file, struct error *e
 static int sync_and_close(struct flush *flush, struct fs_file *file, int rc)
 {
     if (rc == 0 && file != NULL) {
-        rc = flush_sync_file(flush->folder, file, &flush->error);
+        rc = sync_file(flush->folder, file, &flush->error);
     }
     fs_close(file);
     return rc;
@@ -122,7 +123,7 @@ static int anchor_folder(struct flush *flush)
 static int anchor_storage(struct flush *flush)
 {
     const struct storage *storage = flush->folder->storage;
-    int rc = flush_sync_file(flush->folder, storage->lock, &flush->error);
+    int rc = sync_file(flush->folder, storage->lock, &flush->error);
     if (rc == 0) {
         rc = folder_sync_directory(flush->folder, storage->path, &flush->error);
     }

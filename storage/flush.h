@@ -46,9 +46,6 @@ void flush_run(struct flush *flush);
 /* Only writes, for a caller that goes on to sync the whole file system. */
 void flush_write(struct flush *flush);
 
-/* Syncs a file of the folder. A failure may have lost data, so it also fails every later flush. */
-int flush_sync_file(struct folder *folder, struct fs_file *file, struct error *error);
-
 /* Records what has become durable, or takes the log offline if data may be lost. Releases
  * everything, the log too. */
 void flush_finish(struct flush *flush);

@@ -1,4 +1,4 @@
-/* storage/folder.c: creates, identifies, deletes and sets aside the directory of a partition. */
+/* storage/folder.c: creates, identifies and deletes the directory of a partition. */
 #include "storage/folder.h"
 
 #include <stdio.h>
@@ -8,7 +8,6 @@
 #include "storage/reaper.h"
 
 #define METADATA_PREFIX "version: 0\ntopic_id: "
-#define SET_ASIDE_NAME "set-aside"
 
 enum {
     METADATA_MAX_BYTES = 4096,
@@ -109,9 +108,10 @@ int folder_sync(struct folder *folder, struct error *error)
     return rc;
 }
 
-static const char *name_of(const struct folder *folder)
+struct str folder_short_name(const struct folder *folder)
 {
-    return strrchr(folder->path, '/') + 1;
+    struct str name = str_from(strrchr(folder->path, '/') + 1);
+    return str_slice(name, 0, MIN(name.size, NAME_KEPT_BYTES));
 }
 
 int folder_write_topic_id(struct folder *folder, struct error *error)
@@ -157,9 +157,9 @@ int folder_create(struct folder *folder, struct error *error)
 
 int folder_delete(struct folder *folder, struct error *error)
 {
-    char *path =
-        xformat("%s/%.*s.%s" FOLDER_DELETED_SUFFIX, folder->storage->path, NAME_KEPT_BYTES,
-                name_of(folder), uuid_hex(uuid_random(folder->storage->runtime->random)).text);
+    char *path = xformat("%s/%.*s.%s" FOLDER_DELETED_SUFFIX, folder->storage->path,
+                         STR_ARG(folder_short_name(folder)),
+                         uuid_hex(uuid_random(folder->storage->runtime->random)).text);
 
     pthread_mutex_lock(&folder->names);
     int rc = fs_rename(folder->fs, folder->path, path, error);
@@ -192,88 +192,4 @@ bool folder_name_is_deleted(const char *name)
     }
     const char *id = name + text.size - suffix.size - id_bytes;
     return id[-1] == '.' && strspn(id, "0123456789abcdef-") >= id_bytes;
-}
-
-/* Finds an unused path under set-aside/: "<folder>.<detail>", with a number if that is taken. */
-static int find_room_aside(struct folder *folder, const char *detail, char **path,
-                           struct error *error)
-{
-    char *directory = xformat("%s/" SET_ASIDE_NAME, folder->storage->path);
-    char *name = xformat("%.*s.%s", NAME_KEPT_BYTES, name_of(folder), detail);
-
-    *path = xformat("%s/%s", directory, name);
-    int rc = fs_make_directory(folder->fs, directory, error);
-    if (rc == 0) {
-        rc = directory_sync_parent(folder->fs, directory, error);
-    }
-    for (unsigned number = 2; rc == 0; number++) {
-        struct fs_status status;
-        rc = fs_stat(folder->fs, *path, &status, error);
-        if (rc == 0) {
-            free(*path);
-            *path = xformat("%s/%s.%u", directory, name, number);
-        } else if (rc == -ENOENT) {
-            rc = 0;
-            break;
-        }
-    }
-    free(name);
-    free(directory);
-    return rc;
-}
-
-static int move_aside(struct folder *folder, const char *from, const char *detail,
-                      const char *reason, struct error *error)
-{
-    char *to;
-    int rc = find_room_aside(folder, detail, &to, error);
-    if (rc == 0) {
-        rc = fs_rename(folder->fs, from, to, error);
-    }
-    if (rc == 0) {
-        logger_warn(folder->storage->runtime->logger, "%s %s; it is set aside as %s", from, reason,
-                    to);
-        rc = directory_sync_parent(folder->fs, to, error);
-    }
-    if (rc == 0) {
-        rc = directory_sync_parent(folder->fs, from, error);
-    }
-    free(to);
-    return rc;
-}
-
-int folder_set_aside(struct folder *folder, const char *reason, struct error *error)
-{
-    return move_aside(folder, folder->path, "folder", reason, error);
-}
-
-int folder_set_aside_file(struct folder *folder, const char *name, const char *reason,
-                          struct error *error)
-{
-    char *path = folder_path(folder, name);
-    int rc = move_aside(folder, path, name, reason, error);
-    free(path);
-    return rc;
-}
-
-int folder_set_aside_bytes(struct folder *folder, struct fs_file *file, int64_t base_offset,
-                           int64_t position, int64_t size, const char *reason, struct error *error)
-{
-    char *detail = xformat("%020lld.log.from-%lld", (long long)base_offset, (long long)position);
-    char *to;
-
-    int rc = find_room_aside(folder, detail, &to, error);
-    if (rc == 0) {
-        rc = file_copy_part(file, position, size, to, error);
-    }
-    if (rc == 0) {
-        rc = directory_sync_parent(folder->fs, to, error);
-    }
-    if (rc == 0) {
-        logger_error(folder->storage->runtime->logger, "%s; %lld bytes are set aside as %s", reason,
-                     (long long)size, to);
-    }
-    free(to);
-    free(detail);
-    return rc;
 }

@@ -46,6 +46,9 @@ void folder_release(struct folder *folder);
 /* The path of a file in the folder, or of the folder if `name` is NULL, on the heap. Any thread. */
 ALLOCATES char *folder_path(struct folder *folder, const char *name);
 
+/* Its name, cut so that a suffix fits after it. */
+struct str folder_short_name(const struct folder *folder);
+
 /* Opens a file in the folder, whatever the folder is called by now. Any thread. */
 int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
                      struct fs_file **file, struct error *error);

@@ -33,7 +33,9 @@ void recovery_run(struct recovery *recovery);
 /* Makes the log usable, or returns why it is not. */
 int recovery_finish(struct recovery *recovery, struct error *error);
 
-/* The step of recovery_run that takes in the batches past the checkpoint. */
+/* The steps of recovery_run that check the segments which the checkpoint lists, and take in the
+ * batches past them. */
+int recovery_check_listed(struct recovery *recovery, struct error *error);
 int recovery_scan_tail(struct recovery *recovery, struct error *error);
 
 #endif

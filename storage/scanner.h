@@ -2,8 +2,9 @@
  *
  *     struct scanner scanner;
  *     int rc = scanner_open(&scanner, segment, &summary, error);
- *     for (struct batch batch; rc >= 0 && (rc = scanner_next(&scanner, &batch, error)) > 0;) { ...
- * } scanner_close(&scanner);
+ *     struct batch batch;
+ *     while (rc >= 0 && (rc = scanner_next(&scanner, &batch, error)) > 0) { ... }
+ *     scanner_close(&scanner);
  *
  * A scanner has its own file and blocks. Any thread may use one. */
 #ifndef STORAGE_SCANNER_H
