@@ -23,11 +23,20 @@ struct job {
 struct executor {
     void (*submit)(struct executor *executor, enum lane lane, struct job *job);
     bool (*wait)(struct executor *executor);
+    void (*widen)(struct executor *executor, enum lane lane, int thread_count); /* May be NULL. */
 };
 
 static inline void executor_submit(struct executor *executor, enum lane lane, struct job *job)
 {
     executor->submit(executor, lane, job);
+}
+
+/* From now on the lane may run at least this many jobs at once, if it has threads at all. */
+static inline void executor_widen(struct executor *executor, enum lane lane, int thread_count)
+{
+    if (executor->widen != NULL) {
+        executor->widen(executor, lane, thread_count);
+    }
 }
 
 /* Blocks until at least one job has finished and its `done` has run. Returns false at once if no

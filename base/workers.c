@@ -11,7 +11,7 @@ struct worker_lane {
     uv_cond_t has_work;
     int unfinished; /* Queued or running. */
     int thread_count;
-    int max_threads;
+    int max_threads; /* Only the loop thread touches it. */
     uv_thread_t threads[WORKERS_MAX_THREADS];
 };
 
@@ -98,6 +98,12 @@ static void submit(struct executor *executor, enum lane which, struct job *job)
     uv_cond_signal(&lane->has_work);
 }
 
+static void widen(struct executor *executor, enum lane which, int thread_count)
+{
+    struct worker_lane *lane = &workers_of(executor)->lanes[which];
+    lane->max_threads = MAX(lane->max_threads, MIN(thread_count, WORKERS_MAX_THREADS));
+}
+
 /* Takes one job at a time, because a `done` may itself wait for others. */
 static bool finish_one(struct workers *workers, bool block)
 {
@@ -141,7 +147,7 @@ int workers_open(uv_loop_t *loop, const int threads[static LANE_COUNT], struct e
         return error_system(error, rc, "starting the workers");
     }
     workers->wakeup.data = workers;
-    workers->executor = (struct executor){.submit = submit, .wait = wait_for_one};
+    workers->executor = (struct executor){.submit = submit, .wait = wait_for_one, .widen = widen};
     ASSERT(uv_mutex_init(&workers->mutex) == 0);
     ASSERT(uv_cond_init(&workers->has_finished) == 0);
     list_init(&workers->finished);

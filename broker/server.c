@@ -83,9 +83,8 @@ int server_open(uv_loop_t *loop, struct broker_config *config, struct logger *lo
         .random = &server->random,
     };
 
-    /* One more than the cleaners, so that a compaction never holds up a checkpoint. */
-    int background = MAX(config->num_recovery_threads_per_data_dir,
-                         MIN(config->log_cleaner_threads, WORKERS_MAX_THREADS) + 1);
+    /* The cleaner adds a thread for each compaction that it runs. */
+    int background = MAX(config->num_recovery_threads_per_data_dir, 2);
     const int threads[LANE_COUNT] = {
         [LANE_SYNC] = SYNC_THREADS,
         [LANE_BACKGROUND] = MIN(background, WORKERS_MAX_THREADS),

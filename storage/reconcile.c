@@ -2,9 +2,17 @@
 #include "storage/reaper.h"
 #include "storage/recovery.h"
 
+/* Each job takes one log after another, so that the number of jobs is the number of threads. */
+struct recovery_queue {
+    struct storage *storage;
+    struct recovery *recoveries;
+    size_t count;
+    atomic_size_t next;
+};
+
 struct recovery_job {
     struct job job;
-    struct recovery recovery;
+    struct recovery_queue *queue;
 };
 
 struct log_vec VEC_OF(struct log *);
@@ -31,39 +39,55 @@ static int dispose_of_folder(struct storage *storage, const char *name, bool is_
 
 static void recover_on_worker(struct job *job)
 {
-    recovery_run(&CONTAINER_OF(job, struct recovery_job, job)->recovery);
+    struct recovery_queue *queue = CONTAINER_OF(job, struct recovery_job, job)->queue;
+    for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->count;) {
+        recovery_run(&queue->recoveries[i]);
+    }
 }
 
 static void on_recovered(struct job *job)
 {
-    storage_job_finished(CONTAINER_OF(job, struct recovery_job, job)->recovery.log->storage);
+    struct recovery_job *finished = CONTAINER_OF(job, struct recovery_job, job);
+    storage_job_finished(finished->queue->storage);
+    free(finished);
+}
+
+static void run_recoveries(struct storage *storage, struct recovery *recoveries, size_t count)
+{
+    struct recovery_queue queue = {storage, recoveries, count};
+    size_t thread_count = MIN((size_t)storage->config->num_recovery_threads_per_data_dir, count);
+
+    for (size_t i = 0; i < thread_count; i++) {
+        struct recovery_job *job = NEW(struct recovery_job);
+        *job = (struct recovery_job){{.work = recover_on_worker, .done = on_recovered}, &queue};
+        storage_submit(storage, LANE_BACKGROUND, &job->job);
+    }
+    storage_wait_for_jobs(storage);
 }
 
 /* Returns whether all of them are usable. */
 static bool recover_logs(struct storage *storage, const struct log_vec *logs)
 {
-    struct recovery_job *jobs = xcalloc(logs->count, sizeof *jobs);
+    struct recovery *recoveries = xcalloc(logs->count, sizeof *recoveries);
     struct recovery_progress progress;
     bool all_usable = true;
 
     recovery_progress_init(&progress, storage->runtime, logs->count);
     for (size_t i = 0; i < logs->count; i++) {
-        jobs[i].job = (struct job){.work = recover_on_worker, .done = on_recovered};
-        recovery_prepare(&jobs[i].recovery, logs->items[i]);
-        jobs[i].recovery.progress = &progress;
-        storage_submit(storage, LANE_BACKGROUND, &jobs[i].job);
+        recovery_prepare(&recoveries[i], logs->items[i]);
+        recoveries[i].progress = &progress;
     }
-    storage_wait_for_jobs(storage);
+    run_recoveries(storage, recoveries, logs->count);
     recovery_progress_finish(&progress);
 
     for (size_t i = 0; i < logs->count; i++) {
         struct error error;
-        if (recovery_finish(&jobs[i].recovery, &error) < 0) {
+        if (recovery_finish(&recoveries[i], &error) < 0) {
             logger_error(storage->runtime->logger, "%s", error.message);
             all_usable = false;
         }
     }
-    free(jobs);
+    free(recoveries);
     return all_usable;
 }
 

@@ -235,6 +235,9 @@ static void start_compaction(struct cleaner_log *entry, int64_t end_offset)
                           config->log_cleaner_io_buffer_load_factor / worker_count(config);
 
     entry->cleaner->running_count++;
+    /* With one to spare, so that compactions never hold up a checkpoint. */
+    executor_widen(entry->cleaner->storage->runtime->executor, LANE_BACKGROUND,
+                   entry->cleaner->running_count + 1);
     entry->catch_up_compactions -= entry->behind;
     list_splice(&entry->served, &entry->requests);
 

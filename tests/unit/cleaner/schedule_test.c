@@ -1,5 +1,6 @@
 /* tests/unit/cleaner/schedule_test.c: when compaction runs, and how far. */
 #include <errno.h>
+#include <stdio.h>
 
 #include "storage/cleaner/cleaner.h"
 #include "tests/support/test_log.h"
@@ -138,6 +139,47 @@ Test(schedule, the_policy_and_the_brokers_switch_turn_it_off)
     cr_assert_eq(test_log_compact(t), -ENOTSUP);
     cr_assert_str_eq(test_log_text(t), "0:a=0 1:a=1");
     test_log_free(t);
+}
+
+static size_t count_queued_jobs(const struct simulation *simulation)
+{
+    size_t count = 0;
+    LIST_FOR_EACH (&simulation->queued, struct job, link, job) {
+        count++;
+    }
+    return count;
+}
+
+Test(schedule, log_cleaner_threads_says_how_many_logs_are_compacted_at_once)
+{
+    enum { LOGS = 4 };
+    for (int32_t threads = 1; threads < LOGS; threads++) {
+        char setting[32];
+        (void)snprintf(setting, sizeof setting, "log.cleaner.threads=%d", threads);
+        struct test_log *t = test_log_new("dev", COMPACT, setting, "min.cleanable.dirty.ratio=1");
+        struct log *logs[LOGS];
+        struct test_waiter waiters[LOGS];
+
+        for (int32_t i = 0; i < LOGS; i++) {
+            t->log = logs[i] = log_open(t->storage, STR("more"), i, TEST_LOG_TOPIC_ID, &t->config);
+            assert_ok(t, log_load(t->log, &t->error));
+            test_log_add(t, "a=0 a=1");
+            test_log_roll(t);
+        }
+        test_log_pass(t, PROMPT_MS);
+        for (int32_t i = 0; i < LOGS; i++) {
+            assert_ok(t, cleaner_compact_now(logs[i], test_waiter_init(&waiters[i]), &t->error));
+        }
+        scheduler_run_due(&t->simulation.scheduler);
+        cr_assert_eq(count_queued_jobs(&t->simulation), (size_t)threads);
+
+        test_log_pass(t, 0);
+        for (int32_t i = 0; i < LOGS; i++) {
+            t->log = logs[i];
+            cr_assert_str_eq(test_log_text(t), "1:a=1");
+        }
+        test_log_free(t);
+    }
 }
 
 Test(schedule, catching_up_after_an_advance_removes_tombstones_in_one_go)

@@ -156,6 +156,29 @@ Test(offsets, a_new_topic_does_not_inherit_those_of_its_namesake)
     test_broker_free(t);
 }
 
+Test(offsets, a_commit_waits_for_a_replica_until_offsets_commit_timeout_ms)
+{
+    struct test_broker *t = with_topic(
+        test_broker_new("dev", "klamm.brokers=2", "offsets.topic.num.partitions=1",
+                        "offsets.topic.replication.factor=2", "offsets.commit.timeout.ms=700"),
+        1);
+    struct find_coordinator_req find = {.key = STR("g")};
+    const struct find_coordinator_resp *found = test_call(t, API_FIND_COORDINATOR, 3, &find);
+    t->node_id = found->node_id;
+    commit(t, "t", 1);
+    test_set_node_state(t, t->node_id % 2 + 1, NODE_PAUSED);
+
+    struct offset_commit_req req = commit_request(t, "t", 2);
+    const struct test_call *call = test_send(t, API_OFFSET_COMMIT, 9, &req);
+    test_broker_pass(t, 699);
+    cr_assert_not(call->is_complete);
+    test_broker_pass(t, 1);
+    cr_assert(call->is_complete);
+    const struct offset_commit_resp *resp = call->resp;
+    EXPECT_ERROR(resp->topics.items[0].partitions.items[0].error, KAFKA_COORDINATOR_NOT_AVAILABLE);
+    test_broker_free(t);
+}
+
 Test(offsets, a_deleted_group_stays_deleted)
 {
     struct test_broker *t = broker_with_topic(1, NULL);

@@ -62,6 +62,25 @@ Test(sync, flush_ms_counts_from_the_first_unsynced_record_and_may_change)
     test_log_free(t);
 }
 
+Test(sync, the_schedulers_interval_counts_unless_the_flush_interval_is_set)
+{
+    static const struct {
+        const char *other_setting;
+        int64_t due_ms;
+    } cases[] = {{NULL, 700}, {"log.flush.interval.ms=900", 900}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct test_log *t =
+            test_log_new("dev", "log.flush.scheduler.interval.ms=700", cases[i].other_setting);
+        test_log_add(t, "a=1");
+        test_log_pass(t, cases[i].due_ms - 1);
+        cr_assert_not(log_is_synced(t->log));
+        test_log_pass(t, 1);
+        cr_assert(log_is_synced(t->log));
+        test_log_free(t);
+    }
+}
+
 Test(sync, those_who_come_during_a_sync_share_the_next)
 {
     struct test_log *t = synced_log("flush.messages=1");
