@@ -74,6 +74,9 @@ struct broker_config {
     int32_t socket_listen_backlog_size;
     int32_t max_connections;
     int32_t max_connections_per_ip;
+    struct str max_connections_per_ip_overrides; /* See config/host_limits.h. */
+    int64_t queued_max_request_bytes;            /* Up to 0: klamm's default. */
+    int64_t max_held_bytes;
     int64_t connections_max_idle_ms; /* Negative: never closed. */
 
     /* Security. config/security.h reads what differs by listener. */

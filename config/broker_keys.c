@@ -1,4 +1,5 @@
 /* config/broker_keys.c: the table of Kafka's broker keys for the network, topics and logs. */
+#include "config/host_limits.h"
 #include "config/tables.h"
 
 #define MEMBER(member) KEY_MEMBER(struct broker_config, member)
@@ -17,6 +18,12 @@ static bool is_replica_selector(const struct key_value *value, bool loose)
 static void store_replica_selector(void *config, const struct key_value *value)
 {
     ((struct broker_config *)config)->rack_aware_fetch = value->text.size > 0;
+}
+
+/* The text is that of a setting, and every change of the settings stores it again. */
+static void store_host_limits(void *config, const struct key_value *value)
+{
+    ((struct broker_config *)config)->max_connections_per_ip_overrides = value->text;
 }
 
 static const struct key keys[] = {
@@ -129,6 +136,24 @@ static const struct key keys[] = {
         .flags = KEY_DYNAMIC,
         .fallback = "2147483647",
         .help = "How many connections one address may have open at once.",
+    },
+    {
+        .name = "max.connections.per.ip.overrides",
+        .type = KEY_STRING,
+        .check = host_limits_are_valid,
+        .allowed = "a list of HOST:COUNT",
+        .store = store_host_limits,
+        .flags = KEY_DYNAMIC,
+        .fallback = "",
+        .help = "Takes the place of max.connections.per.ip for these addresses. Host names are "
+                "looked up when the broker starts.",
+    },
+    {
+        .name = "queued.max.request.bytes",
+        MEMBER(queued_max_request_bytes),
+        .fallback = "-1",
+        .help = "Memory for the large requests that are arriving, and as much again for HTTP. "
+                "Others wait for their turn. -1 means 512 MiB.",
     },
     {
         .name = "connections.max.idle.ms",

@@ -96,6 +96,14 @@ static const struct key keys[] = {
         .help = "The most partitions in all topics together, the internal ones aside.",
     },
     {
+        .name = "klamm.max.held.bytes",
+        MEMBER(max_held_bytes),
+        KEY_AT_LEAST(1),
+        .fallback = "1073741824",
+        .help = "Memory for unread replies and waiting requests, and as much again for HTTP. Past "
+                "it, the connections that hold the most are closed.",
+    },
+    {
         .name = "klamm.max.open.files",
         MEMBER(max_open_files),
         KEY_AT_LEAST(8),

@@ -16,6 +16,8 @@ struct connection {
     uv_poll_t poll;
     int events;
     bool is_shut_down;
+    struct claim claim; /* For the body that is arriving. */
+    struct holding holding;
     struct arena arena;
     struct session session;
 };
@@ -29,10 +31,58 @@ static void connection_close(struct connection *connection)
 {
     list_remove(&connection->link);
     connection->owner->count--;
+    intake_release(&connection->owner->intake, &connection->claim);
+    holdings_set(&connection->owner->holdings, &connection->holding, 0);
     session_fini(&connection->session);
     arena_fini(&connection->arena);
     uv_close((uv_handle_t *)&connection->poll, on_closed);
     transport_close(&connection->transport);
+}
+
+static void evict(struct connection *connection, const char *reason)
+{
+    logger_warn(connection->owner->site->runtime->logger,
+                "closing the HTTP connection from %.*s: %s",
+                STR_ARG(connection->session.peer.client_host), reason);
+    connection_close(connection);
+}
+
+static void on_granted(struct claim *claim)
+{
+    outlet_touch(&CONTAINER_OF(claim, struct connection, claim)->session.outlet);
+}
+
+static void on_too_slow(struct claim *claim)
+{
+    evict(CONTAINER_OF(claim, struct connection, claim),
+          "it has stalled in the middle of a body, and others wait for queued.max.request.bytes");
+}
+
+static void on_holding_too_much(struct holding *holding)
+{
+    evict(CONTAINER_OF(holding, struct connection, holding),
+          "klamm.max.held.bytes has been reached, and it holds the most");
+}
+
+static void account_for_memory(struct connection *connection)
+{
+    struct http_connections *owner = connection->owner;
+    struct claim *claim = &connection->claim;
+    struct session_memory memory = session_memory(&connection->session);
+    bool needs_claim = memory.arrived_bytes >= INTAKE_FREE_BYTES;
+
+    if (!needs_claim || claim->size_bytes != memory.expected_bytes) {
+        intake_release(&owner->intake, claim);
+    }
+    if (needs_claim && claim->state == CLAIM_NONE) {
+        intake_claim(&owner->intake, claim, memory.expected_bytes);
+    }
+    holdings_set(&owner->holdings, &connection->holding, memory.held_bytes);
+}
+
+static bool wants_input(const struct connection *connection)
+{
+    return session_wants_input(&connection->session) && connection->claim.state != CLAIM_WAITING;
 }
 
 static bool send_encrypted(struct connection *connection, struct bytes pending)
@@ -76,6 +126,7 @@ static bool receive(struct connection *connection)
     if (size == 0) {
         session_receive_end(&connection->session);
     } else {
+        connection->claim.arrived_bytes += (size_t)size;
         session_receive(&connection->session, (struct bytes){input, (size_t)size});
     }
     return true;
@@ -92,6 +143,7 @@ static void follow_session(struct session *session)
         return;
     }
 
+    account_for_memory(connection);
     bool has_pending =
         outlet_pending(&session->outlet).size > 0 || transport_has_output(&connection->transport);
     if (session->phase == SESSION_CLOSING && !has_pending && !connection->is_shut_down) {
@@ -100,7 +152,7 @@ static void follow_session(struct session *session)
     }
 
     int events = has_pending ? UV_WRITABLE : 0;
-    if (session_wants_input(session)) {
+    if (wants_input(connection)) {
         /* What TLS has read ahead needs another turn, which a writable socket gives at once. */
         events |= UV_READABLE | (transport_has_input(&connection->transport) ? UV_WRITABLE : 0);
     } else if (!has_pending) {
@@ -115,8 +167,8 @@ static void follow_session(struct session *session)
 static void on_events(uv_poll_t *poll, int status, int events)
 {
     struct connection *connection = poll->data;
-    bool has_input = (events & UV_READABLE) != 0 || (transport_has_input(&connection->transport) &&
-                                                     session_wants_input(&connection->session));
+    bool has_input = (events & UV_READABLE) != 0 ||
+                     (transport_has_input(&connection->transport) && wants_input(connection));
     if (status < 0 || (events & UV_DISCONNECT) != 0 || (has_input && !receive(connection))) {
         connection_close(connection);
     } else {
@@ -175,6 +227,10 @@ void http_connections_init(struct http_connections *connections, uv_loop_t *loop
 {
     *connections = (struct http_connections){.loop = loop, .site = site};
     list_init(&connections->open);
+    intake_init(&connections->intake, site->runtime->scheduler,
+                site->broker->config->queued_max_request_bytes, on_granted, on_too_slow);
+    holdings_init(&connections->holdings, site->broker->config->max_held_bytes,
+                  on_holding_too_much);
 }
 
 void http_connections_close(struct http_connections *connections)

@@ -4,6 +4,8 @@
 
 #include <uv.h>
 
+#include "broker/net/holdings.h"
+#include "broker/net/intake.h"
 #include "web/site.h"
 
 enum { HTTP_MAX_CONNECTIONS = 1024 };
@@ -14,6 +16,8 @@ struct http_connections {
     struct site *site;
     struct list open;
     size_t count;
+    struct intake intake;
+    struct holdings holdings;
 };
 
 void http_connections_init(struct http_connections *connections, uv_loop_t *loop,

@@ -219,6 +219,25 @@ void session_fini(struct session *session)
     buffer_fini(&session->outlet.buffer);
 }
 
+struct session_memory session_memory(const struct session *session)
+{
+    const struct exchange *exchange = session->exchange;
+    size_t body_bytes = http_parser_message(session->parser)->body.size;
+    struct session_memory memory = {.held_bytes = session->outlet.buffer.size};
+
+    if (session->phase == SESSION_OPEN) {
+        memory.arrived_bytes = body_bytes;
+        memory.expected_bytes = http_parser_most_body_bytes(session->parser);
+    } else {
+        memory.held_bytes += body_bytes;
+    }
+    if (exchange != NULL) {
+        memory.held_bytes +=
+            exchange->request->body.size + exchange->arena->used_bytes + exchange->body.size;
+    }
+    return memory;
+}
+
 bool session_wants_input(const struct session *session)
 {
     return !session->has_input_ended && session->unread.size < SESSION_MAX_UNREAD_BYTES;

@@ -49,6 +49,14 @@ void session_init(struct session *session, struct site *site, struct peer peer,
                   void (*on_change)(struct session *session));
 void session_fini(struct session *session);
 
+struct session_memory {
+    size_t arrived_bytes;  /* Of the body that is arriving; 0 if none is. */
+    size_t expected_bytes; /* The most that it can come to. */
+    size_t held_bytes;     /* In the request that is being answered, and in unsent replies. */
+};
+
+struct session_memory session_memory(const struct session *session);
+
 bool session_wants_input(const struct session *session);
 void session_receive(struct session *session, struct bytes input);
 

@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/endian.h"
 
-static bool parse(const char *host, union address *address)
+bool address_from_literal(const char *host, union address *address)
 {
     *address = (union address){.v6 = {.sin6_family = AF_INET6}};
     if (inet_pton(AF_INET6, host, &address->v6.sin6_addr) == 1) {
@@ -55,11 +55,11 @@ int address_resolve(const char *host, union address found[static ADDRESS_MAX_RES
     /* The resolver takes longer to load than the rest of the broker takes to start. */
     bool is_everywhere = host[0] == '\0' || strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
     if (is_everywhere || strcasecmp(host, "localhost") == 0) {
-        parse(is_everywhere ? "0.0.0.0" : "127.0.0.1", &found[0]);
-        parse(is_everywhere ? "::" : "::1", &found[1]);
+        address_from_literal(is_everywhere ? "0.0.0.0" : "127.0.0.1", &found[0]);
+        address_from_literal(is_everywhere ? "::" : "::1", &found[1]);
         return 2;
     }
-    return parse(host, &found[0]) ? 1 : look_up(host, found, error);
+    return address_from_literal(host, &found[0]) ? 1 : look_up(host, found, error);
 }
 
 bool address_of_socket(int socket, union address *address)

@@ -19,6 +19,9 @@ struct address_text {
     char text[INET6_ADDRSTRLEN];
 };
 
+/* False unless `host` is an address in numbers. */
+bool address_from_literal(const char *host, union address *address);
+
 /* The addresses to listen on for `host`: every interface if it is empty, and both loopback
  * addresses for "localhost". Returns how many, or a negative errno. May block on a name. */
 int address_resolve(const char *host, union address found[static ADDRESS_MAX_RESOLVED],

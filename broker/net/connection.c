@@ -1,67 +1,19 @@
-/* broker/net/connection.c: reads frames, dispatches them, and queues their replies.
- *
- * Only consecutive Produce requests overlap, so that one write to the log serves them all. Any
- * other request waits until those before it are complete, and holds back those after it. */
+/* broker/net/connection.c: the life of a client's socket, and its share of the loop and of memory.
+ */
 #include "broker/net/connection.h"
 
-#include "broker/cluster/append.h"
 #include "broker/control/control.h"
+#include "broker/net/internal.h"
 #include "broker/security/login.h"
 #include "broker/security/security.h"
 #include "broker/security/throttle.h"
-#include "broker/store.h"
-#include "broker/wire.h"
 
 enum {
-    MAX_OVERLAPPING = 64,
-    /* A client that has this much to read is not served further until it does. */
-    MAX_QUEUED_BYTES = 256 << 10,
-    /* Then the other connections have their turn. */
+    /* After either of these, the other connections have their turn. */
     FRAMES_PER_TURN = 256,
+    TURN_MS = 10,
+    STALL_MS = 60000, /* Without a byte, in the middle of a large frame. */
 };
-
-struct connection {
-    struct network *network;
-    struct list link;
-    struct transport transport;
-    uv_poll_t poll;
-    int polled_events;
-
-    struct origin origin;
-    struct address_text local_host;
-    struct address_text peer_host;
-    char client_host[1 + sizeof(struct address_text)];
-    uint16_t peer_port;
-    struct login *login; /* NULL where everyone is anonymous. */
-    struct visitor visitor;
-
-    struct input input;
-    struct output output;
-    struct list requests; /* Dispatched and not yet answered, in order. */
-    size_t request_count;
-    bool is_producing; /* Those are Produce requests. */
-
-    bool is_working;
-    bool is_readable;
-    bool peer_has_left; /* It sends no more, so reading never blocks. It may still be reading. */
-    bool input_has_ended;
-    bool cannot_send;
-    bool is_refused; /* No more of its frames are served; it closes once it has its replies. */
-
-    struct timer resume;
-    struct timer pause; /* While it runs, the client is over its quota and is not served. */
-    struct timer idle;
-    int64_t active_ms;
-
-    /* While there are quotas: the time that the loop has spent here since the last reply. */
-    int64_t spent_ns;
-    int64_t spending_since_ns; /* 0 while the loop is elsewhere. */
-};
-
-static struct logger *logger_of(const struct connection *connection)
-{
-    return connection->network->broker->runtime->logger;
-}
 
 static int64_t now_ms(const struct connection *connection)
 {
@@ -91,12 +43,15 @@ static void close_connection(struct connection *connection)
     clients_leave(&network->broker->control->clients, &connection->visitor);
     timer_stop(&connection->resume);
     timer_stop(&connection->pause);
+    timer_stop(&connection->stall);
     timer_stop(&connection->idle);
+    intake_release(&network->intake, &connection->claim);
+    holdings_set(&network->holdings, &connection->holding, 0);
     login_free(connection->login);
     input_fini(&connection->input, &network->inputs);
     output_fini(&connection->output, &network->outputs);
     list_remove(&connection->link);
-    network_forget_peer(network, str_from(connection->peer_host.text));
+    peers_leave(&network->peers, connection->peer_host);
     uv_close((uv_handle_t *)&connection->poll, free_connection);
     transport_close(&connection->transport);
 }
@@ -110,7 +65,7 @@ void connections_close(struct network *network, const struct node *node)
     }
 }
 
-PRINTF_LIKE(2, 3) static void refuse(struct connection *connection, const char *format, ...)
+void connection_refuse(struct connection *connection, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -120,212 +75,101 @@ PRINTF_LIKE(2, 3) static void refuse(struct connection *connection, const char *
     char *peer = address_join(connection->peer_host.text, connection->peer_port);
     bool is_news =
         control_note_refusal(connection->network->broker->control, &connection->visitor, reason);
-    logger_write(logger_of(connection), is_news ? LOGGER_WARN : LOGGER_DEBUG,
+    logger_write(connection->network->broker->runtime->logger, is_news ? LOGGER_WARN : LOGGER_DEBUG,
                  "closing the connection from %s: %s", peer, reason);
     connection->is_refused = true;
     free(peer);
     free(reason);
 }
 
-/* Requests */
+/* Memory */
 
-static void on_request_complete(struct request *request)
+static void evict(struct connection *connection, const char *reason)
 {
-    struct connection *connection = request->sender;
-    if (!connection->is_working && !timer_is_running(&connection->resume)) {
-        timer_start(&connection->resume, 0);
+    connection_refuse(connection, "%s", reason);
+    close_connection(connection);
+}
+
+static void on_granted(struct claim *claim)
+{
+    timer_start(&CONTAINER_OF(claim, struct connection, claim)->resume, 0);
+}
+
+static void on_too_slow(struct claim *claim)
+{
+    evict(CONTAINER_OF(claim, struct connection, claim),
+          "it has stalled in the middle of a frame, and others wait for queued.max.request.bytes");
+}
+
+static void on_stall(struct timer *timer)
+{
+    evict(CONTAINER_OF(timer, struct connection, stall), "it has stalled in the middle of a frame");
+}
+
+static void on_holding_too_much(struct holding *holding)
+{
+    evict(CONTAINER_OF(holding, struct connection, holding),
+          "klamm.max.held.bytes has been reached, and it holds the most in unread replies and "
+          "waiting requests");
+}
+
+void connections_init(struct network *network)
+{
+    const struct broker *broker = network->broker;
+    list_init(&network->connections);
+    intake_init(&network->intake, broker->runtime->scheduler,
+                broker->config->queued_max_request_bytes, on_granted, on_too_slow);
+    holdings_init(&network->holdings, broker->config->max_held_bytes, on_holding_too_much);
+}
+
+static void end_claim(struct connection *connection)
+{
+    if (connection->claim.state != CLAIM_NONE) {
+        intake_release(&connection->network->intake, &connection->claim);
+        timer_stop(&connection->stall);
     }
 }
 
-/* What a client of another protocol has most likely sent. */
-static const char *guess_protocol(struct frame frame)
+static void account_for_memory(struct connection *connection, bool wants_input)
 {
-    const uint8_t *start = frame.data - FRAME_SIZE_BYTES;
-    if (start[0] == 0x16 && start[1] == 0x03) {
-        return "; " SEEMS_TO_SPEAK_TLS ", and this listener does not";
+    struct network *network = connection->network;
+    size_t held_bytes = connection->output.bytes.size;
+
+    if (!wants_input) {
+        end_claim(connection);
+        held_bytes += input_size(&connection->input);
+    } else if (connection->claim.state == CLAIM_NONE &&
+               input_size(&connection->input) >= INTAKE_FREE_BYTES) {
+        intake_claim(&network->intake, &connection->claim, input_needed_bytes(&connection->input));
     }
-    if (memcmp(start, "GET ", 4) == 0 || memcmp(start, "POST", 4) == 0) {
-        return "; it seems to speak HTTP, and this is the Kafka port";
+    if (connection->claim.state == CLAIM_GRANTED) {
+        timer_start(&connection->stall, STALL_MS);
     }
-    return "";
+    LIST_FOR_EACH (&connection->requests, struct request, link, request) {
+        held_bytes += request->arena->used_bytes;
+    }
+    holdings_set(&network->holdings, &connection->holding, held_bytes);
 }
 
-/* False unless a whole frame has arrived. */
-static bool peek_frame(struct connection *connection, struct frame *frame)
+/* While memory is short, nobody reads ahead of what it has been granted. */
+static size_t input_limit_bytes(const struct connection *connection)
 {
-    if (connection->is_refused || !input_peek(&connection->input, frame)) {
-        return false;
+    if (LIKELY(!intake_is_short(&connection->network->intake))) {
+        return SIZE_MAX;
     }
-    int32_t usual = connection->network->broker->config->socket_request_max_bytes;
-    int32_t limit = connection->login != NULL ? login_max_frame_bytes(connection->login) : usual;
-    if (UNLIKELY(frame->size < 0 || frame->size > limit)) {
-        refuse(connection, "it announced a frame of %d bytes, and %s is %d%s", frame->size,
-               limit == usual ? "socket.request.max.bytes" : "sasl.server.max.receive.size", limit,
-               guess_protocol(*frame));
-        return false;
-    }
-    return input_holds(&connection->input, *frame);
-}
-
-/* The frame with the password stays in the input meanwhile. */
-static bool awaits_login(const struct connection *connection)
-{
-    return connection->login != NULL && login_is_waiting(connection->login);
-}
-
-static bool may_dispatch(const struct connection *connection, struct bytes frame)
-{
-    return connection->output.size < MAX_QUEUED_BYTES && !awaits_login(connection) &&
-           (!timer_is_running(&connection->pause) || connection->peer_has_left) &&
-           (connection->request_count == 0 ||
-            (connection->is_producing && connection->request_count < MAX_OVERLAPPING &&
-             wire_is_produce(frame)));
-}
-
-/* Returns whether the frame is a request, and then the origin has the client's principal. */
-static bool screen_frame(struct connection *connection, struct bytes frame)
-{
-    struct login *login = connection->login;
-    struct bytes reply;
-    struct error error;
-
-    if (login_expects_bare_message(login)) {
-        enum login_result result = login_take_bare_message(login, frame, &reply, &error);
-        if (result == LOGIN_REPLIES) {
-            output_add_bare(&connection->output, reply);
-        }
-        if (result != LOGIN_FAILS) {
-            return false;
-        }
-    } else if (login_take_certificate(login, connection->transport.tls, &error)) {
-        connection->origin.principal = login_principal(login);
-        return true;
-    }
-    refuse(connection, "%s", error.message);
-    return false;
-}
-
-static void turn_away(struct connection *connection, struct request *request,
-                      enum login_result result, const struct error *error)
-{
-    if (result == LOGIN_FAILS) {
-        request_delay(request, request->broker->config->connection_failed_authentication_delay_ms);
-    } else {
-        request->outcome = REQUEST_IS_SILENT;
-    }
-    refuse(connection, "%s", error->message);
-}
-
-static void dispatch_frame(struct connection *connection, struct bytes frame)
-{
-    if (connection->login != NULL && !screen_frame(connection, frame)) {
-        return;
-    }
-    struct error error;
-    struct request *request =
-        wire_decode(connection->network->broker, &connection->origin, frame, &error);
-    if (request == NULL) {
-        refuse(connection, "%s", error.message);
-        return;
-    }
-    enum login_result result =
-        connection->login != NULL ? login_screen(connection->login, request, &error) : LOGIN_PASSES;
-    if (UNLIKELY(result == LOGIN_WAITS)) {
-        request_free(request);
-        return;
-    }
-    request->sender = connection;
-    request->on_complete = on_request_complete;
-    list_append(&connection->requests, &request->link);
-    connection->request_count++;
-    control_receive(&connection->visitor, request, frame.size);
-    if (LIKELY(result == LOGIN_PASSES)) {
-        control_dispatch(request);
-    } else if (result != LOGIN_REPLIES) {
-        turn_away(connection, request, result, &error);
-    }
-    connection->is_producing = wire_is_produce(frame) && request->fault == NULL;
-}
-
-/* Returns how many it has taken. */
-static size_t dispatch_frames(struct connection *connection)
-{
-    size_t count = 0;
-    for (struct frame frame; peek_frame(connection, &frame); count++) {
-        struct bytes bytes = {frame.data, (size_t)frame.size};
-        if (!may_dispatch(connection, bytes)) {
-            break;
-        }
-        dispatch_frame(connection, bytes);
-        if (UNLIKELY(awaits_login(connection))) {
-            break;
-        }
-        input_take(&connection->input, frame);
-    }
-    if (count > 0) {
-        cluster_commit(connection->network->broker->store->cluster);
-    }
-    return count;
-}
-
-static void note_spent_time(struct connection *connection, bool goes_on)
-{
-    int64_t now_ns = stopwatch_ns(CLOCK_MONOTONIC);
-    if (connection->spending_since_ns != 0) {
-        connection->spent_ns += now_ns - connection->spending_since_ns;
-    }
-    connection->spending_since_ns = goes_on ? now_ns : 0;
-}
-
-/* What a client does before it has logged in is nobody's. */
-static void enforce_quota(struct connection *connection, struct request *request)
-{
-    note_spent_time(connection, true);
-    int32_t pause_ms = connection->login == NULL || login_is_complete(connection->login)
-                           ? throttle_charge(request, connection->spent_ns)
-                           : 0;
-    connection->spent_ns = 0;
-    if (pause_ms > 0) {
-        timer_start(&connection->pause, pause_ms);
-    }
-}
-
-/* Returns how many requests it has finished. */
-static size_t queue_replies(struct connection *connection)
-{
-    size_t count = 0;
-    for (struct request *request;
-         (request = LIST_FIRST(&connection->requests, struct request, link)) != NULL; count++) {
-        if (connection->peer_has_left) {
-            request_abandon(request);
-        }
-        if (!request_is_complete(request)) {
-            break;
-        }
-        if (UNLIKELY(throttle_is_needed(request->broker))) {
-            enforce_quota(connection, request);
-        }
-        control_reply(&connection->visitor, request);
-        if (request->outcome == REQUEST_HANGS_UP && !connection->is_refused) {
-            refuse(connection, "%.*s", STR_ARG(request->hang_up_reason));
-        } else if (request->outcome == REQUEST_REPLIES && !connection->cannot_send) {
-            output_add(&connection->output, &connection->network->outputs, request);
-        }
-        list_remove(&request->link);
-        connection->request_count--;
-        request_free(request);
-    }
-    return count;
+    return connection->claim.state == CLAIM_GRANTED ? connection->claim.size_bytes
+                                                    : INTAKE_FREE_BYTES;
 }
 
 /* The socket */
 
 static void receive(struct connection *connection)
 {
-    ssize_t got =
-        input_read(&connection->input, &connection->network->inputs, &connection->transport);
+    ssize_t got = input_read(&connection->input, &connection->network->inputs,
+                             &connection->transport, input_limit_bytes(connection));
+    connection->claim.arrived_bytes += (size_t)MAX(got, 0);
     if (got == -EPROTO && connection->transport.tls != NULL) {
-        refuse(connection, "TLS has failed: %s", tls_problem(connection->transport.tls));
+        connection_refuse(connection, "TLS has failed: %s", tls_problem(connection->transport.tls));
     }
     if (got == 0 || (got < 0 && got != -EAGAIN && got != -EINTR)) {
         connection->peer_has_left = true;
@@ -343,7 +187,7 @@ static void send_replies(struct connection *connection)
     int rc = output_send(&connection->output, pool, &connection->transport, &error);
     if (rc < 0) {
         if (rc != -EPIPE) {
-            refuse(connection, "a reply cannot be read from the log: %s", error.message);
+            connection_refuse(connection, "a reply cannot be read from the log: %s", error.message);
         }
         connection->cannot_send = true;
         output_fini(&connection->output, pool);
@@ -368,24 +212,27 @@ static void poll_for(struct connection *connection, int events)
 static void plan_next_turn(struct connection *connection)
 {
     struct frame frame;
-    bool has_frame = peek_frame(connection, &frame);
+    bool has_frame = conversation_peek(connection, &frame);
     bool wants_input = !has_frame && !connection->is_refused && !connection->input_has_ended;
 
     if (!has_frame && !wants_input && connection->request_count == 0 && !has_output(connection)) {
         if (!connection->is_refused && input_size(&connection->input) > 0) {
-            refuse(connection, "it ended in the middle of a frame");
+            connection_refuse(connection, "it ended in the middle of a frame");
         }
         close_connection(connection);
         return;
     }
     /* Otherwise clients that give up could fill the queue of passwords faster than it empties. */
-    if (UNLIKELY(connection->peer_has_left && awaits_login(connection))) {
+    if (UNLIKELY(connection->peer_has_left && conversation_awaits_login(connection))) {
         close_connection(connection);
         return;
     }
-    if (has_frame ? may_dispatch(connection, (struct bytes){frame.data, (size_t)frame.size})
-                  : wants_input && (connection->peer_has_left ||
-                                    transport_has_input(&connection->transport))) {
+    account_for_memory(connection, wants_input);
+    wants_input &= connection->claim.state != CLAIM_WAITING;
+    if (has_frame
+            ? conversation_may_dispatch(connection, (struct bytes){frame.data, (size_t)frame.size})
+            : wants_input &&
+                  (connection->peer_has_left || transport_has_input(&connection->transport))) {
         timer_start(&connection->resume, 0);
     }
 
@@ -397,30 +244,42 @@ static void plan_next_turn(struct connection *connection)
     input_rest(&connection->input, &connection->network->inputs);
 }
 
+static void converse(struct connection *connection)
+{
+    for (size_t frames = 0, steps = 1; steps > 0 && frames < FRAMES_PER_TURN;) {
+        size_t taken = conversation_dispatch(connection);
+        if (taken > 0) {
+            end_claim(connection);
+        }
+        frames += taken;
+        steps = taken + conversation_reply(connection);
+        if (input_size(&connection->input) > 0 && steps > 0 &&
+            now_ms(connection) - connection->active_ms >= TURN_MS) {
+            return;
+        }
+    }
+}
+
 static void work(struct connection *connection)
 {
     struct frame frame;
 
     connection->is_working = true;
     if (UNLIKELY(throttle_is_needed(connection->network->broker))) {
-        note_spent_time(connection, true);
+        conversation_note_spent_time(connection, true);
     }
     connection->active_ms = now_ms(connection);
     if ((connection->is_readable || transport_has_input(&connection->transport)) &&
         !connection->input_has_ended && !connection->is_refused &&
-        !peek_frame(connection, &frame)) {
+        connection->claim.state != CLAIM_WAITING && !conversation_peek(connection, &frame)) {
         receive(connection);
     }
-    for (size_t frames = 0, steps = 1; steps > 0 && frames < FRAMES_PER_TURN;) {
-        size_t taken = dispatch_frames(connection);
-        frames += taken;
-        steps = taken + queue_replies(connection);
-    }
+    converse(connection);
     if (has_output(connection)) {
         send_replies(connection);
     }
     if (UNLIKELY(connection->spending_since_ns != 0)) {
-        note_spent_time(connection, false);
+        conversation_note_spent_time(connection, false);
     }
     connection->is_working = false;
     plan_next_turn(connection);
@@ -452,15 +311,16 @@ static void on_idle(struct timer *timer)
 {
     struct connection *connection = CONTAINER_OF(timer, struct connection, idle);
     int64_t limit_ms = connection->network->broker->config->connections_max_idle_ms;
-    int64_t idle_ms =
-        connection->request_count > 0 ? 0 : now_ms(connection) - connection->active_ms;
+    bool is_kept_waiting =
+        connection->request_count > 0 || connection->claim.state == CLAIM_WAITING;
+    int64_t idle_ms = is_kept_waiting ? 0 : now_ms(connection) - connection->active_ms;
 
     if (idle_ms <= limit_ms) {
         timer_start(timer, saturating_add(limit_ms - idle_ms, 1));
         return;
     }
-    logger_debug(logger_of(connection), "closing the connection from %s: it is idle",
-                 connection->peer_host.text);
+    logger_debug(connection->network->broker->runtime->logger,
+                 "closing the connection from %s: it is idle", connection->peer_host.text);
     close_connection(connection);
 }
 
@@ -494,6 +354,7 @@ void connection_open(const struct port *port, int socket, const union address *l
 
     timer_init(&connection->resume, broker->runtime->scheduler, on_resume);
     timer_init(&connection->pause, broker->runtime->scheduler, on_pause_over);
+    timer_init(&connection->stall, broker->runtime->scheduler, on_stall);
     timer_init(&connection->idle, broker->runtime->scheduler, on_idle);
     connection->active_ms = now_ms(connection);
     if (broker->config->connections_max_idle_ms >= 0) {
@@ -505,7 +366,7 @@ void connection_open(const struct port *port, int socket, const union address *l
     int32_t pause_ms =
         throttle_connection(broker, port->node, str_from(connection->peer_host.text));
     if (UNLIKELY(pause_ms > 0)) {
-        refuse(connection, "its address is above its connection_creation_rate");
+        connection_refuse(connection, "its address is above its connection_creation_rate");
         timer_start(&connection->pause, pause_ms);
     } else {
         poll_for(connection, UV_READABLE | UV_DISCONNECT);

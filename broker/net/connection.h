@@ -5,6 +5,9 @@
 #include "broker/net/address.h"
 #include "broker/net/network.h"
 
+/* Sets up what the network's connections share. */
+void connections_init(struct network *network);
+
 /* Takes over the socket. The connection looks after itself from here on. */
 void connection_open(const struct port *port, int socket, const union address *local,
                      const union address *peer);

@@ -2,12 +2,13 @@
 #include "broker/net/input.h"
 
 #include "base/endian.h"
+#include "broker/net/intake.h"
 
 enum {
     /* Many small frames in one read, and still well inside the processor's cache. */
     READ_BYTES = 256 * 1024,
     /* Up to this much is cheaper to copy than to keep a large buffer for. */
-    SMALL_BYTES = 32 * 1024,
+    SMALL_BYTES = INTAKE_FREE_BYTES,
     /* Reading only a little past a large frame leaves little to move afterwards. */
     LOOKAHEAD_BYTES = 4 * 1024,
     MAX_POOLED_BYTES = 4 * 1024 * 1024,
@@ -58,6 +59,13 @@ bool input_peek(const struct input *input, struct frame *frame)
     return true;
 }
 
+size_t input_needed_bytes(const struct input *input)
+{
+    struct frame frame;
+    ASSERT(input_peek(input, &frame));
+    return MAX(FRAME_SIZE_BYTES + (size_t)frame.size, READ_BYTES);
+}
+
 /* How much to ask for. The buffer doubles as a large frame arrives. */
 static size_t plan_read(const struct input *input)
 {
@@ -73,7 +81,8 @@ static size_t plan_read(const struct input *input)
     return buffer->size < READ_BYTES ? READ_BYTES - buffer->size : SMALL_BYTES;
 }
 
-ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport)
+ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport,
+                   size_t limit_bytes)
 {
     if (input->buffer.capacity < READ_BYTES) {
         struct buffer large = pool->count > 0 ? pool->buffers[--pool->count] : (struct buffer){0};
@@ -83,7 +92,9 @@ ssize_t input_read(struct input *input, struct input_pool *pool, struct transpor
     buffer_consume(&input->buffer, input->taken);
     input->taken = 0;
 
-    size_t wanted = plan_read(input);
+    ASSERT(input->buffer.size < limit_bytes);
+    size_t planned = plan_read(input);
+    size_t wanted = MIN(planned, limit_bytes - input->buffer.size);
     ssize_t got = transport_read(transport, buffer_reserve(&input->buffer, wanted), wanted);
     if (got > 0) {
         input->buffer.size += (size_t)got;

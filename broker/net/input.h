@@ -34,8 +34,13 @@ void input_pool_fini(struct input_pool *pool);
 void input_fini(struct input *input, struct input_pool *pool);
 
 /* One read. Returns the number of bytes, 0 at the end of the stream, or a negative errno. Like
- * input_rest, it ends the life of the frames that were taken. */
-ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport);
+ * input_rest, it ends the life of the frames that were taken. The input must hold less than
+ * `limit_bytes`, and holds no more afterwards. */
+ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport,
+                   size_t limit_bytes);
+
+/* The memory that it takes to read the next frame, whose size has arrived and is not negative. */
+size_t input_needed_bytes(const struct input *input);
 
 /* False until the size prefix of the next frame has arrived. */
 bool input_peek(const struct input *input, struct frame *frame);

@@ -6,17 +6,13 @@
 #include "broker/net/connection.h"
 #include "broker/net/listener.h"
 
-struct peer {
-    struct address_text host;
-    int32_t connection_count;
-};
-
 void network_init(struct network *network, uv_loop_t *loop, struct broker *broker)
 {
     size_t listener_count = (size_t)broker->config->listener_count;
 
     *network = (struct network){.loop = loop, .broker = broker};
-    list_init(&network->connections);
+    connections_init(network);
+    peers_init(&network->peers, broker);
     network->port_count = (size_t)broker->nodes.count * listener_count;
     network->ports = xcalloc(network->port_count, sizeof *network->ports);
     for (size_t i = 0; i < network->port_count; i++) {
@@ -38,40 +34,9 @@ void network_fini(struct network *network)
     }
     connections_close(network, NULL);
     free(network->ports);
-    map_fini(&network->peers);
+    peers_fini(&network->peers);
     input_pool_fini(&network->inputs);
     output_pool_fini(&network->outputs);
-}
-
-/* Returns the setting whose limit forbids it, or NULL once it has been counted. */
-static const char *admit_peer(struct network *network, struct address_text host)
-{
-    const struct broker_config *config = network->broker->config;
-    struct peer *peer = map_get(&network->peers, str_bytes(str_from(host.text)));
-
-    if (network->connection_count >= (size_t)config->max_connections) {
-        return "max.connections";
-    }
-    if ((peer != NULL ? peer->connection_count : 0) >= config->max_connections_per_ip) {
-        return "max.connections.per.ip";
-    }
-    if (peer == NULL) {
-        peer = NEW(struct peer);
-        peer->host = host;
-        map_put(&network->peers, str_bytes(str_from(peer->host.text)), peer);
-    }
-    peer->connection_count++;
-    network->connection_count++;
-    return NULL;
-}
-
-void network_forget_peer(struct network *network, struct str host)
-{
-    struct peer *peer = map_get(&network->peers, str_bytes(host));
-    network->connection_count--;
-    if (--peer->connection_count == 0) {
-        free(map_remove(&network->peers, str_bytes(host)));
-    }
 }
 
 static void on_accept(void *context, int socket)
@@ -84,7 +49,7 @@ static void on_accept(void *context, int socket)
         (void)close(socket);
         return;
     }
-    const char *limit = admit_peer(port->network, address_host(&peer));
+    const char *limit = peers_admit(&port->network->peers, address_host(&peer));
     if (limit != NULL) {
         logger_warn(port->network->broker->runtime->logger,
                     "closing a new connection from %s: %s has been reached",

@@ -4,9 +4,11 @@
 
 #include <uv.h>
 
-#include "base/map.h"
+#include "broker/net/holdings.h"
 #include "broker/net/input.h"
+#include "broker/net/intake.h"
 #include "broker/net/output.h"
+#include "broker/net/peers.h"
 
 /* One listener of one node. */
 struct port {
@@ -23,8 +25,9 @@ struct network {
     size_t port_count;
 
     struct list connections;
-    size_t connection_count;
-    struct map peers; /* How many connections each address has. */
+    struct peers peers;
+    struct intake intake;
+    struct holdings holdings;
     struct input_pool inputs;
     struct output_pool outputs;
 };
@@ -40,8 +43,5 @@ int network_listen(struct network *network, struct error *error);
 /* Drops the connections to a node, and refuses new ones. Its ports stay reserved. */
 void network_stop_node(struct network *network, const struct node *node);
 int network_start_node(struct network *network, const struct node *node, struct error *error);
-
-/* For a connection that ends: gives back its place under the limits. */
-void network_forget_peer(struct network *network, struct str host);
 
 #endif

@@ -2,6 +2,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "broker/admin/resource.h"
+#include "protocol/messages/incremental_alter_configs.h"
 #include "tests/integration/wire.h"
 
 static bool is_served(int socket)
@@ -20,9 +22,9 @@ static bool serves_a_newcomer(const struct live_broker *broker)
     return served;
 }
 
-static void expect_limit(const char *key)
+static void expect_limit(const char *key, const char *value)
 {
-    struct live_broker *broker = live_broker_new("--set", scratch_format("%s=2", key));
+    struct live_broker *broker = live_broker_new("--set", scratch_format("%s=%s", key, value));
     int first = connect_loopback(broker->port);
     int second = connect_loopback(broker->port);
     cr_assert(is_served(first) && is_served(second));
@@ -37,12 +39,42 @@ static void expect_limit(const char *key)
 
 Test(connection, one_past_max_connections_is_closed)
 {
-    expect_limit("max.connections");
+    expect_limit("max.connections", "2");
 }
 
 Test(connection, one_past_the_limit_of_its_address_is_closed)
 {
-    expect_limit("max.connections.per.ip");
+    expect_limit("max.connections.per.ip", "2");
+}
+
+Test(connection, an_override_goes_by_address_or_by_name)
+{
+    expect_limit("max.connections.per.ip.overrides", "127.0.0.2:9, 127.0.0.1:2, ::1:9");
+    expect_limit("max.connections.per.ip.overrides", "localhost:2");
+}
+
+Test(connection, an_override_may_be_above_the_limit_and_may_change)
+{
+    struct live_broker *broker = live_broker_new("--set", "max.connections.per.ip=0", "--set",
+                                                 "max.connections.per.ip.overrides=127.0.0.1:1");
+    struct client *client = live_broker_connect(broker);
+    wire_metadata(client);
+    cr_assert_not(serves_a_newcomer(broker));
+
+    struct incremental_alter_configs_req_config change = {STR("max.connections.per.ip.overrides")};
+    struct incremental_alter_configs_req_resource brokers = {
+        RESOURCE_BROKER, STR(""), {&change, 1}};
+    struct incremental_alter_configs_req req = {{&brokers, 1}};
+    const char *const values[] = {"127.0.0.1", "127.0.0.1:2"};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        change.value = str_from(values[i]);
+        const struct incremental_alter_configs_resp *resp =
+            wire_call(client, &incremental_alter_configs_api, 1, &req);
+        cr_assert_eq(resp->resources.items[0].error == KAFKA_NONE, i == 1);
+        cr_assert_eq(serves_a_newcomer(broker), i == 1);
+    }
+    client_close(client);
+    live_broker_free(broker);
 }
 
 static struct bytes patient_fetch(void)

@@ -12,6 +12,7 @@ struct http_parser {
     enum http_progress progress;
     struct http_message *message;
     size_t head_bytes;
+    size_t most_body_bytes; /* Of this message. */
     struct buffer text;     /* The target, name or value that is arriving. */
     struct str header_name; /* Of the value that is arriving. */
     int refusal_status;
@@ -157,6 +158,7 @@ static int on_head_end(llhttp_t *llhttp)
     if (llhttp->type == HTTP_REQUEST) {
         message->method = str_from(llhttp_method_name(llhttp->method));
     }
+    parser->most_body_bytes = codings > 0 ? parser->max_body_bytes : (size_t)llhttp->content_length;
     message->status = llhttp->status_code;
     message->is_http_1_0 = llhttp->http_minor == 0;
     message->keeps_alive = llhttp_should_keep_alive(llhttp);
@@ -280,6 +282,11 @@ enum http_progress http_parser_progress(const struct http_parser *parser)
 struct http_message *http_parser_message(const struct http_parser *parser)
 {
     return parser->message;
+}
+
+size_t http_parser_most_body_bytes(const struct http_parser *parser)
+{
+    return parser->most_body_bytes;
 }
 
 struct http_message *http_parser_take(struct http_parser *parser)

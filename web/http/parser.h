@@ -66,6 +66,9 @@ enum http_progress http_parser_progress(const struct http_parser *parser);
  * applies to what is left in it. */
 struct http_message *http_parser_message(const struct http_parser *parser);
 
+/* From HTTP_IN_BODY on: the size that a request's body has announced, or else the limit. */
+size_t http_parser_most_body_bytes(const struct http_parser *parser);
+
 /* Hands over the message, and readies the parser for the next. */
 struct http_message *http_parser_take(struct http_parser *parser);
 
