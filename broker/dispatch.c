@@ -47,6 +47,7 @@ int16_t api_min_version(const struct served_api *api, const struct broker_config
 void dispatch(struct request *request)
 {
     request_hold(request);
+    codecs_begin_request(&request->broker->codecs);
     if (!request_is_unrestricted(request) && request->refusal == KAFKA_NONE) {
         request->refusal = gate_check(request);
     }

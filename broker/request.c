@@ -26,6 +26,8 @@ struct sync_wait {
 struct delay {
     struct timer timer;
     struct request *request;
+    void (*resume)(void *context); /* May be NULL. */
+    void *context;
 };
 
 struct request *request_new(struct broker *broker, const struct origin *origin)
@@ -94,7 +96,12 @@ static void end_delay(struct request *request)
 
 static void on_delay_over(struct timer *timer)
 {
-    end_delay(CONTAINER_OF(timer, struct delay, timer)->request);
+    struct delay *delay = CONTAINER_OF(timer, struct delay, timer);
+    delay->request->on_abandon = NULL;
+    if (delay->resume != NULL) {
+        delay->resume(delay->context);
+    }
+    request_release(delay->request);
 }
 
 void request_delay(struct request *request, int64_t delay_ms)
@@ -106,6 +113,14 @@ void request_delay(struct request *request, int64_t delay_ms)
     request_hold(request);
     timer_init(&delay->timer, request->broker->runtime->scheduler, on_delay_over);
     timer_start(&delay->timer, delay_ms);
+}
+
+void request_yield(struct request *request, void (*resume)(void *context), void *context)
+{
+    request_delay(request, 0);
+    struct delay *delay = request->waiter;
+    delay->resume = resume;
+    delay->context = context;
 }
 
 void request_fail(struct request *request, enum kafka_error error)

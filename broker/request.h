@@ -88,6 +88,10 @@ void request_release(struct request *request);
 /* Holds the request for a while, or until it is abandoned. */
 void request_delay(struct request *request, int64_t delay_ms);
 
+/* For long work: holds the request, lets others be served, and calls `resume`, unless the request
+ * is abandoned first. Anything outside the request may have changed by then. */
+void request_yield(struct request *request, void (*resume)(void *context), void *context);
+
 /* Replaces the response with one that reports `error` for everything that was asked. */
 void request_fail(struct request *request, enum kafka_error error);
 

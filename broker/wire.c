@@ -41,9 +41,9 @@ static int decode_message(struct request *request, struct bytes rest, struct err
         return rc;
     }
     bool is_produce = schema->key == API_PRODUCE;
-    rc = message_decode(&schema->request, request->version,
-                        is_produce ? rest : arena_copy_bytes(request->arena, rest), request->arena,
-                        req, error);
+    rc = message_decode_request(schema, request->version,
+                                is_produce ? rest : arena_copy_bytes(request->arena, rest),
+                                request->arena, req, error);
     if (rc == 0 && is_produce) {
         copy_names(req, request->arena);
     }

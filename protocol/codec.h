@@ -13,6 +13,8 @@
 enum {
     MESSAGE_MAX_STRING_BYTES = INT16_MAX, /* The protocol's limit, in flexible versions too. */
     MESSAGE_MAX_ARENA_BYTES = 64 << 20,   /* What the arrays of one decoded message may take. */
+    /* In all arrays of a request. Four bytes of one can cost a hundred in the answer. */
+    REQUEST_MAX_ITEMS = 2000000,
 };
 
 /* Fills all of `message`: what `version` lacks gets its default. Strings, bytes and records point
@@ -24,6 +26,10 @@ enum {
  *   -ENOTSUP  `layout` has no such version. */
 int message_decode(const struct message_layout *layout, int16_t version, struct bytes input,
                    struct arena *arena, void *message, struct error *error);
+
+/* The same, with -E2BIG also past REQUEST_MAX_ITEMS. */
+int message_decode_request(const struct api *api, int16_t version, struct bytes input,
+                           struct arena *arena, void *req, struct error *error);
 
 /* Records that lie in a file, and belong before byte `at` of the encoded buffer. */
 struct file_range {

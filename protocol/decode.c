@@ -15,6 +15,7 @@ struct decoder {
     struct wire_reader reader;
     struct arena *arena;
     size_t arena_limit_bytes;
+    int64_t items_left;
     int16_t version;
     bool is_flexible;
     bool is_too_big;
@@ -40,9 +41,11 @@ static void add_path_step(struct decoder *decoder, const struct field *field)
 }
 
 /* NULL after a fault. */
-static void *allocate(struct decoder *decoder, size_t size)
+static void *allocate(struct decoder *decoder, int32_t count, size_t item_size)
 {
-    if (decoder->arena->used_bytes + size > decoder->arena_limit_bytes) {
+    size_t size = (size_t)count * item_size;
+    decoder->items_left -= count;
+    if (decoder->items_left < 0 || decoder->arena->used_bytes + size > decoder->arena_limit_bytes) {
         decoder->is_too_big = true;
         wire_fail(&decoder->reader, "the message has too many items");
         return NULL;
@@ -134,7 +137,7 @@ static void decode_array(struct decoder *decoder, const struct field *field, uin
 {
     int32_t count = read_length(decoder, false, field_may_be_null(field, decoder->version));
     size_t size = field_value_size(field);
-    uint8_t *items = count < 0 ? NULL : allocate(decoder, (size_t)count * size);
+    uint8_t *items = count < 0 ? NULL : allocate(decoder, count, size);
     if (items == NULL) {
         count = 0;
     }
@@ -160,7 +163,7 @@ static void decode_pointer(struct decoder *decoder, const struct field *field, u
     }
 
     bool wanted = is_present && !has_failed(decoder);
-    void *object = wanted ? allocate(decoder, field->layout->size) : NULL;
+    void *object = wanted ? allocate(decoder, 1, field->layout->size) : NULL;
     MEMBER_STORE(void *, member, object);
     if (object != NULL) {
         decode_struct(decoder, field->layout, object);
@@ -254,8 +257,8 @@ static int report_fault(const struct decoder *decoder, const struct message_layo
     return decoder->is_too_big ? -E2BIG : -EBADMSG;
 }
 
-int message_decode(const struct message_layout *layout, int16_t version, struct bytes input,
-                   struct arena *arena, void *message, struct error *error)
+static int decode(const struct message_layout *layout, int16_t version, struct bytes input,
+                  int64_t max_items, struct arena *arena, void *message, struct error *error)
 {
     if (!layout_has_version(layout, version)) {
         return error_set(error, -ENOTSUP, "%s has no version %d, only %d to %d", layout->name,
@@ -267,6 +270,7 @@ int message_decode(const struct message_layout *layout, int16_t version, struct 
         .reader = wire_reader(input),
         .arena = arena,
         .arena_limit_bytes = arena->used_bytes + MESSAGE_MAX_ARENA_BYTES,
+        .items_left = max_items,
         .version = version,
         .is_flexible = version >= layout->flexible_version,
         .failed_index = NO_INDEX,
@@ -274,6 +278,18 @@ int message_decode(const struct message_layout *layout, int16_t version, struct 
     };
     decode_struct(&decoder, layout->root, message);
     return has_failed(&decoder) ? report_fault(&decoder, layout, input, error) : 0;
+}
+
+int message_decode(const struct message_layout *layout, int16_t version, struct bytes input,
+                   struct arena *arena, void *message, struct error *error)
+{
+    return decode(layout, version, input, INT64_MAX, arena, message, error);
+}
+
+int message_decode_request(const struct api *api, int16_t version, struct bytes input,
+                           struct arena *arena, void *req, struct error *error)
+{
+    return decode(&api->request, version, input, REQUEST_MAX_ITEMS, arena, req, error);
 }
 
 int16_t message_prefix(struct bytes input)

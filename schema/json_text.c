@@ -9,6 +9,8 @@
 
 #define BYTE_ORDER_MARK STR("\xEF\xBB\xBF")
 
+enum { OBJECT_ITEMS = 3 };
+
 static bool is_among(char c, const char *set)
 {
     return c != '\0' && strchr(set, c) != NULL;
@@ -107,6 +109,22 @@ static void append_as_spaces(struct buffer *out, struct str text)
     }
 }
 
+int json_text_check_size(struct str text, struct error *error)
+{
+    /* Most texts need no look. */
+    for (size_t count = 0;
+         count + OBJECT_ITEMS * text.size > JSON_TEXT_MAX_ITEMS && text.size > 0;) {
+        struct str token = next_token(&text);
+        if (token.size > 0 && !is_among(token.data[0], "}],:")) {
+            count += token.data[0] == '{' ? OBJECT_ITEMS : 1;
+        }
+        if (count > JSON_TEXT_MAX_ITEMS) {
+            return error_set(error, -E2BIG, "the JSON has too many values; send fewer at once");
+        }
+    }
+    return 0;
+}
+
 json_t *json_text_load(struct str text, enum json_dialect dialect, struct error *error)
 {
     struct buffer plain = {0};
@@ -115,6 +133,9 @@ json_t *json_text_load(struct str text, enum json_dialect dialect, struct error 
 
     if (str_has_prefix(text, STR("\xFF\xFE")) || str_has_prefix(text, STR("\xFE\xFF"))) {
         error_format(error, "the text is UTF-16; save it as UTF-8");
+        return NULL;
+    }
+    if (json_text_check_size(text, error) < 0) {
         return NULL;
     }
     while (text.size > 0 && depth <= JSON_TEXT_MAX_DEPTH) {

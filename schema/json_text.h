@@ -10,12 +10,20 @@
 #include "base/error.h"
 #include "base/json.h"
 
-enum { JSON_TEXT_MAX_DEPTH = 1000 };
+enum {
+    JSON_TEXT_MAX_DEPTH = 1000,
+    /* Values and the names of members, with an object counted as three. Once loaded, each takes
+     * about 80 bytes, however short its text. */
+    JSON_TEXT_MAX_ITEMS = 8 * 1000 * 1000,
+};
 
 enum json_dialect {
     JSON_IS_STRICT,
     JSON_IS_TYPED, /* By hand: it may have a byte-order mark, comments and trailing commas. */
 };
+
+/* Call before loading a client's text in any other way: -E2BIG past JSON_TEXT_MAX_ITEMS. */
+int json_text_check_size(struct str text, struct error *error);
 
 /* Any JSON value, for the caller to release; or NULL, with the line and column in `error`. An
  * integer beyond 64 bits becomes a real. */

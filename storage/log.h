@@ -176,11 +176,12 @@ int log_replay(struct log *log, int64_t offset,
                int (*visit)(void *context, const struct batch *batch, struct error *error),
                void *context, struct error *error);
 
-/* A record that a search found. All are -1 if there is none. */
+/* A record that a search found. The first three are -1 if there is none. */
 struct log_match {
     int64_t offset;
     int64_t timestamp_ms;
     int32_t leader_epoch;
+    size_t examined_bytes; /* What the search has read and decompressed. */
 };
 
 /* The first record whose timestamp is at least `timestamp_ms`, and the first with the largest. The

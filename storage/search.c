@@ -17,10 +17,12 @@ static void search_batch(struct search *search, const struct batch *batch, struc
     struct error ignored; /* The checksum holds, so it was validated when it was appended. */
 
     int rc = record_reader_init(&reader, batch, codecs, &ignored);
+    search->match.examined_bytes += (size_t)(reader.end - reader.next);
     for (struct record record; rc == 0 && record_next(&reader, &record);) {
         if (record.timestamp_ms >= search->timestamp_ms && record.offset >= search->least_offset) {
-            search->match =
-                (struct log_match){record.offset, record.timestamp_ms, batch->header.leader_epoch};
+            search->match.offset = record.offset;
+            search->match.timestamp_ms = record.timestamp_ms;
+            search->match.leader_epoch = batch->header.leader_epoch;
             break;
         }
     }
@@ -43,6 +45,7 @@ static int search_segment(struct search *search, struct segment *segment, struct
     }
     while (rc >= 0 && search->match.offset < 0 &&
            (rc = scanner_next(&scanner, &batch, error)) > 0) {
+        search->match.examined_bytes += batch.bytes.size;
         if (batch.header.max_timestamp_ms >= search->timestamp_ms) {
             search_batch(search, &batch, codecs);
         }

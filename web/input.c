@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "schema/json_text.h"
+
 enum { BAD_REQUEST = 400 };
 
 static bool refuse_int(struct exchange *exchange, const char *name, int64_t min, int64_t max)
@@ -61,6 +63,11 @@ json_t *input_body(struct exchange *exchange)
     }
     text = str_trim(text).size > 0 ? text : STR("{}");
 
+    struct error error;
+    if (json_text_check_size(text, &error) < 0) {
+        exchange_fail(exchange, 413, "%s", error.message);
+        return NULL;
+    }
     json_error_t problem;
     json_t *body = json_loadb(text.data, text.size,
                               JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);

@@ -5,6 +5,9 @@
 #include "broker/admin/wording.h"
 #include "config/layers.h"
 
+/* Of one request. Nobody else is served meanwhile, and judging a broker takes a millisecond. */
+enum { MAX_RESOURCES = 10000, MAX_BROKERS = 2 * CONFIG_MAX_BROKERS, MAX_CHANGES = 200000 };
+
 /* Adds the items of `list` to `seen`, and those that are new there to `out`, which may be NULL. */
 static void take_items(struct str list, struct map *seen, struct buffer *out)
 {
@@ -188,10 +191,33 @@ static void refuse_repeats(struct request *request, struct alteration *alteratio
     map_fini(&seen);
 }
 
+static void refuse_excess(struct request *request, struct alteration *alterations, int32_t count)
+{
+    int32_t broker_count = 0;
+    int64_t change_count = 0;
+    struct str message = STR_NULL;
+
+    for (int32_t i = 0; i < count; i++) {
+        broker_count += alterations[i].type == RESOURCE_BROKER;
+        change_count += MIN(alterations[i].change_count, SETTINGS_MAX_COUNT);
+        if (message.data == NULL &&
+            (i >= MAX_RESOURCES || broker_count > MAX_BROKERS || change_count > MAX_CHANGES)) {
+            message = arena_format(request->arena,
+                                   "One request can alter %d resources, %d brokers and %d configs.",
+                                   MAX_RESOURCES, MAX_BROKERS, MAX_CHANGES);
+        }
+        if (message.data != NULL) {
+            *alterations[i].error = KAFKA_POLICY_VIOLATION;
+            *alterations[i].error_message = message;
+        }
+    }
+}
+
 void alterations_apply(struct request *request, struct alteration *alterations, int32_t count,
                        enum alteration_kind kind, bool validate_only)
 {
-    refuse_repeats(request, alterations, count);
+    refuse_excess(request, alterations, count);
+    refuse_repeats(request, alterations, MIN(count, MAX_RESOURCES));
     for (const struct alteration *each = alterations; each < alterations + count; each++) {
         struct error error;
         if (*each->error != KAFKA_NONE) {

@@ -21,6 +21,17 @@ enum { REPLICA_CONSUMER = -1, REPLICA_DEBUGGER = -2 }; /* A debugger may ask a f
 
 enum { FIRST_WITH_OFFSET_NOT_AVAILABLE = 5 };
 
+/* Searches by time read records. After this much, other clients have their turn. */
+enum { TURN_BYTES = 8 << 20 };
+
+struct listing {
+    struct request *request;
+    struct selection selection;
+    int32_t topic; /* These two say what is answered next. */
+    int32_t partition;
+    size_t examined_bytes; /* In this turn. */
+};
+
 static const struct log_match no_match = {-1, -1, -1};
 
 static bool is_understood(int64_t timestamp, int16_t version)
@@ -71,10 +82,11 @@ static enum kafka_error search(const struct request *request, struct log *log, i
     return KAFKA_NONE;
 }
 
-static enum kafka_error look_up(const struct request *request, const struct list_offsets_req *req,
-                                const struct partition *partition, int64_t timestamp,
-                                struct log_match *found)
+static enum kafka_error look_up(struct listing *listing, const struct partition *partition,
+                                int64_t timestamp, struct log_match *found)
 {
+    const struct request *request = listing->request;
+    const struct list_offsets_req *req = request->req;
     if (timestamp == TIME_EARLIEST || timestamp == TIME_EARLIEST_LOCAL) {
         found->offset = log_start_offset(partition->log);
         found->leader_epoch = log_epoch_at(partition->log, found->offset);
@@ -85,6 +97,7 @@ static enum kafka_error look_up(const struct request *request, const struct list
     if (timestamp >= 0 || timestamp == TIME_LARGEST) {
         struct log_match match = no_match;
         enum kafka_error failure = search(request, partition->log, timestamp, &match);
+        listing->examined_bytes += match.examined_bytes;
         if (failure != KAFKA_NONE) {
             return failure;
         }
@@ -134,10 +147,12 @@ static struct int64_array list_boundaries(struct request *request,
     return offsets;
 }
 
-static enum kafka_error answer_one(struct request *request, const struct list_offsets_req *req,
+static enum kafka_error answer_one(struct listing *listing,
                                    const struct selected_partition *selected,
                                    struct list_offsets_resp_partition *answer)
 {
+    struct request *request = listing->request;
+    const struct list_offsets_req *req = request->req;
     const struct list_offsets_req_partition *ask = selected->ask;
     if (!request_may(request, ACL_DESCRIBE, ACL_TOPIC, selected->topic)) {
         return KAFKA_TOPIC_AUTHORIZATION_FAILED;
@@ -164,11 +179,31 @@ static enum kafka_error answer_one(struct request *request, const struct list_of
     }
 
     struct log_match found = no_match;
-    refusal = look_up(request, req, partition, ask->timestamp, &found);
+    refusal = look_up(listing, partition, ask->timestamp, &found);
     answer->offset = found.offset;
     answer->timestamp = found.timestamp_ms;
     answer->leader_epoch = found.leader_epoch;
     return refusal;
+}
+
+static void answer_some(void *context)
+{
+    struct listing *listing = context;
+    struct list_offsets_resp *resp = listing->request->resp;
+
+    listing->examined_bytes = 0;
+    for (; listing->topic < listing->selection.count; listing->topic++, listing->partition = 0) {
+        const struct selected_topic *selected = &listing->selection.topics[listing->topic];
+        struct list_offsets_resp_topic *topic = &resp->topics.items[listing->topic];
+        for (; listing->partition < selected->count; listing->partition++) {
+            if (listing->examined_bytes >= TURN_BYTES) {
+                request_yield(listing->request, answer_some, listing);
+                return;
+            }
+            struct list_offsets_resp_partition *slot = &topic->partitions.items[listing->partition];
+            slot->error = answer_one(listing, &selected->partitions[listing->partition], slot);
+        }
+    }
 }
 
 void handle_list_offsets(struct request *request, const struct list_offsets_req *req,
@@ -193,9 +228,12 @@ void handle_list_offsets(struct request *request, const struct list_offsets_req 
         for (int32_t p = 0; p < selected->count; p++) {
             struct list_offsets_resp_partition *slot = &topic->partitions.items[p];
             slot->index = selected->partitions[p].index;
-            slot->error = answer_one(request, req, &selected->partitions[p], slot);
+            slot->error = KAFKA_REQUEST_TIMED_OUT; /* It stays if the request is abandoned. */
         }
     }
+    struct listing *listing = ARENA_NEW(request->arena, struct listing);
+    *listing = (struct listing){request, selection};
+    answer_some(listing);
 }
 
 void fail_list_offsets(struct request *request, const struct list_offsets_req *req,

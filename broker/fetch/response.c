@@ -37,7 +37,8 @@ static enum kafka_error convert_down(struct request *request, struct fetch_entry
     struct error error;
     enum kafka_error refusal = KAFKA_NONE;
 
-    while (refusal == KAFKA_NONE && converted->size == 0 && finding->range.size_bytes > 0) {
+    while (refusal == KAFKA_NONE && converted->size == 0 && finding->range.size_bytes > 0 &&
+           !codecs_are_spent(&request->broker->codecs)) {
         size_t size = finding->range.size_bytes;
         batches.size = 0;
         int rc = log_range_read(&finding->range, 0, buffer_extend(&batches, size), size, &error);
@@ -55,6 +56,7 @@ static enum kafka_error convert_down(struct request *request, struct fetch_entry
             refusal = partition_report(finding->partition, &error);
         }
     }
+    log_range_release(&finding->range);
     buffer_fini(&batches);
     return refusal;
 }
@@ -158,6 +160,7 @@ void fetch_respond(const struct fetch *fetch)
     int32_t topic_count = 0;
 
     hints.count = 0;
+    codecs_begin_request(&request->broker->codecs); /* Others have run while it was parked. */
     for (size_t i = 0; i < told.count; i++) {
         struct fetch_entry *entry = told.items[i];
         if (i == 0 ||

@@ -297,6 +297,7 @@ static int zstd_read(struct codecs *codecs, struct bytes packed, size_t limit_by
             plain->size = size;
             return size > limit_bytes ? -EMSGSIZE : 0;
         }
+        codecs->decompressed_bytes += room; /* The library does not say how far it got. */
         if (ZSTD_getErrorCode(size) != ZSTD_error_dstSize_tooSmall) {
             return -EBADMSG;
         }
@@ -367,6 +368,7 @@ int codecs_decompress(struct codecs *codecs, enum codec codec, struct bytes pack
     limit_bytes = MIN(limit_bytes, CODEC_MAX_PLAIN_BYTES);
     codecs->plain.size = 0;
     int rc = drivers[codec].read(codecs, packed, limit_bytes);
+    codecs->decompressed_bytes += codecs->plain.size;
     if (rc == 0) {
         *plain = buffer_bytes(&codecs->plain);
         return 0;

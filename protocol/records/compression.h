@@ -11,6 +11,9 @@ enum codec { CODEC_NONE, CODEC_GZIP, CODEC_SNAPPY, CODEC_LZ4, CODEC_ZSTD, CODEC_
 /* The most that one payload may decompress to, whatever limit the caller gives. */
 enum { CODEC_MAX_PLAIN_BYTES = 1 << 30 };
 
+/* Once this much has been decompressed for one request, no further batch is. */
+enum { CODEC_REQUEST_PLAIN_BYTES = 256 << 20 };
+
 /* Levels are those of Kafka's compression.*.level settings, and 0 is each codec's default. */
 struct compression {
     enum codec codec;
@@ -27,9 +30,23 @@ struct codecs {
     struct LZ4F_cctx_s *lz4_writer;
     struct ZSTD_DCtx_s *zstd_reader;
     struct ZSTD_CCtx_s *zstd_writer;
-    struct buffer plain;  /* What was last decompressed. */
-    struct buffer packed; /* Where codecs_compress_tail works. */
+    struct buffer plain;         /* What was last decompressed. */
+    struct buffer packed;        /* Where codecs_compress_tail works. */
+    uint64_t decompressed_bytes; /* Ever, also by the calls that failed. */
+    uint64_t allowed_bytes;      /* Where that must stop for this request; 0 is nowhere. */
 };
+
+/* Starts a request's allowance. Whoever decompresses batch after batch for a client asks
+ * codecs_are_spent before each, so that the first always passes. */
+static inline void codecs_begin_request(struct codecs *codecs)
+{
+    codecs->allowed_bytes = codecs->decompressed_bytes + CODEC_REQUEST_PLAIN_BYTES;
+}
+
+static inline bool codecs_are_spent(const struct codecs *codecs)
+{
+    return codecs->allowed_bytes != 0 && codecs->decompressed_bytes >= codecs->allowed_bytes;
+}
 
 /* Frees everything and leaves it zeroed. */
 void codecs_fini(struct codecs *codecs);

@@ -96,7 +96,7 @@ HOT bool take_number(const uint8_t **at, const uint8_t *end, int bits, int64_t *
 /* A length and that many bytes. Like Kafka, this takes any negative length for null. */
 HOT bool take_field(const uint8_t **at, const uint8_t *end, struct bytes *field)
 {
-    int64_t size;
+    int64_t size = 0;
     if (UNLIKELY(!take_number(at, end, 32, &size) || size > end - *at)) {
         return false;
     }
@@ -118,7 +118,7 @@ HOT bool take_header(const uint8_t **at, const uint8_t *end, struct record_heade
 /* The headers, which must reach exactly to `end`. */
 HOT bool take_headers(const uint8_t *at, const uint8_t *end, struct record_headers *headers)
 {
-    int64_t count;
+    int64_t count = 0;
     if (UNLIKELY(!take_number(&at, end, 32, &count) || count < 0)) {
         return false;
     }

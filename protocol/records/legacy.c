@@ -42,6 +42,11 @@ static int32_t checksum(const uint8_t *message, size_t size)
     return (int32_t)crc32_z(0, message + BATCH_AT_MAGIC, size - BATCH_AT_MAGIC);
 }
 
+enum codec legacy_first_codec(const uint8_t *set)
+{
+    return (enum codec)(set[AT_ATTRIBUTES] & BATCH_CODEC_MASK);
+}
+
 enum batch_status legacy_next_entry(struct bytes *rest, struct bytes *entry)
 {
     if (rest->size < BATCH_PREFIX_BYTES) {
@@ -195,7 +200,7 @@ enum kafka_error legacy_convert_up(uint8_t *set, size_t size, struct codecs *cod
     batch_builder_init(&builder, &upgrade->converted, BATCH_OPTIONS_PLAIN);
     upgrade->codec = CODEC_NONE;
     upgrade->claims_append_time = false;
-    enum kafka_error refusal = alone && (set[AT_ATTRIBUTES] & BATCH_CODEC_MASK) != CODEC_NONE
+    enum kafka_error refusal = alone && legacy_first_codec(set) != CODEC_NONE
                                    ? add_wrapped(&builder, set, first, codecs, upgrade, error)
                                    : add_messages(&builder, (struct bytes){set, size},
                                                   set[BATCH_AT_MAGIC], NULL, upgrade, error);
@@ -300,7 +305,7 @@ enum kafka_error legacy_convert_down(struct bytes batches, int magic, int64_t fi
     enum batch_status status;
     struct batch batch;
 
-    while ((status = batch_next(&batches, &batch)) == BATCH_OK) {
+    while ((status = batch_next(&batches, &batch)) == BATCH_OK && !codecs_are_spent(codecs)) {
         if (batch_is_control(&batch.header)) {
             continue;
         }

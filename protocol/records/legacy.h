@@ -25,6 +25,9 @@ struct legacy_upgrade {
 enum kafka_error legacy_convert_up(uint8_t *set, size_t size, struct codecs *codecs,
                                    struct legacy_upgrade *upgrade, struct error *error);
 
+/* The codec of the whole message that `set` starts with. */
+enum codec legacy_first_codec(const uint8_t *set);
+
 /* All formats keep an entry's offset, length and magic in the same places. Takes the first entry,
  * a message or a batch, off `rest`, which changes only with BATCH_OK. */
 enum batch_status legacy_next_entry(struct bytes *rest, struct bytes *entry);
@@ -40,8 +43,8 @@ static inline int legacy_magic_for_fetch(int16_t version)
 
 /* Appends `batches` to `out` as a message set of format 0 or 1, in the same codecs. Left out are
  * headers, control batches, a cut-off last batch and uncompressed records below `first_offset`.
- * Stops before the batch that would take the set past `max_bytes`, unless the set is still empty.
- * Trims `codecs`.
+ * Stops before the batch that would take the set past `max_bytes`, unless the set is still empty,
+ * and before any once `codecs` are spent. Trims `codecs`.
  *
  * Also stops before a batch that cannot be converted. If the set is then empty, the result is
  * KAFKA_UNSUPPORTED_COMPRESSION_TYPE for zstd, which the old formats lack, KAFKA_MESSAGE_TOO_LARGE

@@ -52,6 +52,17 @@ static enum kafka_error check_size(const struct validator *validator, size_t siz
     return KAFKA_NONE;
 }
 
+static enum kafka_error check_allowance(const struct validator *validator, enum codec codec)
+{
+    if (codec != CODEC_NONE && UNLIKELY(codecs_are_spent(validator->codecs))) {
+        return error_set(validator->error, KAFKA_MESSAGE_TOO_LARGE,
+                         "the batches before this one in the request decompress to more than %d "
+                         "bytes; lower the producer's max.request.size",
+                         CODEC_REQUEST_PLAIN_BYTES);
+    }
+    return KAFKA_NONE;
+}
+
 /* The records */
 
 /* Leaves the first reason in the error, so that the partition's message can quote it. */
@@ -342,6 +353,9 @@ static enum kafka_error validate_batch(struct validator *validator, uint8_t *rec
 
     enum kafka_error refusal = check_batch(validator, &batch);
     if (refusal == KAFKA_NONE) {
+        refusal = check_allowance(validator, validator->codec);
+    }
+    if (refusal == KAFKA_NONE) {
         refusal = decompress(validator, &batch);
     }
     if (refusal == KAFKA_NONE) {
@@ -362,8 +376,10 @@ static enum kafka_error validate_message_set(struct validator *validator, uint8_
         .max_message_bytes = (size_t)validator->rules->max_batch_bytes,
         .max_plain_bytes = max_plain_bytes(validator->rules),
     };
-    enum kafka_error refusal =
-        legacy_convert_up(set, size, validator->codecs, &upgrade, validator->error);
+    enum kafka_error refusal = check_allowance(validator, legacy_first_codec(set));
+    if (refusal == KAFKA_NONE) {
+        refusal = legacy_convert_up(set, size, validator->codecs, &upgrade, validator->error);
+    }
     if (refusal == KAFKA_NONE) {
         adopt_header(validator, &upgrade.batch.header);
         validator->plain = batch_payload(&upgrade.batch);

@@ -55,6 +55,7 @@ struct validation {
 
 /* Checks the `size` bytes at `records`, one partition's share of a Produce request, and may change
  * them. Returns KAFKA_NONE or the partition's error, and fills `result` either way. Trims `codecs`.
+ * Compressed records are MESSAGE_TOO_LARGE once `codecs` are spent.
  * Comparing the batch with segment.bytes is left to the log. */
 enum kafka_error validate_records(uint8_t *records, size_t size, const struct produce_rules *rules,
                                   struct codecs *codecs, struct arena *arena,

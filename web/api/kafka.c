@@ -100,7 +100,7 @@ static void forward(struct exchange *exchange)
     struct buffer encoded = {0};
     struct error error;
     message_encode(&api->schema->request, (int16_t)version, req, &encoded, NULL);
-    int rc = message_decode(&api->schema->request, (int16_t)version,
+    int rc = message_decode_request(api->schema, (int16_t)version,
                             arena_copy_bytes(call->arena, buffer_bytes(&encoded)), call->arena,
                             call->req, &error);
     buffer_fini(&encoded);

@@ -6,6 +6,7 @@
 #include "base/base64.h"
 #include "base/times.h"
 #include "base/utf8.h"
+#include "schema/json_text.h"
 
 /* Bytes stand under one name as text, or under the other in base64. */
 struct names {
@@ -210,6 +211,9 @@ static json_t *optional(const json_t *object, const char *name)
 int export_read(struct str line, struct arena *arena, struct record *record, int32_t *partition,
                 struct error *error)
 {
+    if (json_text_check_size(line, error) < 0) {
+        return -EINVAL;
+    }
     json_error_t problem;
     json_t *object =
         json_loadb(line.data, line.size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);

@@ -100,7 +100,9 @@ static void deliver_batches(struct delivery *delivery, struct cursor *cursor, st
         if (!delivery->is_full) {
             cursor->offset = MAX(cursor->offset, batch_last_offset(&batch.header) + 1);
         }
+        delivery->is_full |= codecs_are_spent(codecs);
     }
+    codecs_trim(codecs);
 }
 
 /* Returns false if the task has failed and is gone. */
