@@ -33,7 +33,8 @@ static void delete_first_record(struct test_broker *t, const char *name)
     test_call(t, API_DELETE_RECORDS, 2, &(struct delete_records_req){.topics = {&topic, 1}});
 }
 
-Test(reset, undoes_every_kind_of_change_again_and_again)
+/* In sealed segments, retention and compaction need no roll first. */
+static void expect_every_change_undone(bool is_sealed)
 {
     static const char *const topics[] = {"grown", "trimmed", "deleted", "expired", "compacted"};
     struct test_broker *t = test_broker_new("dev");
@@ -43,11 +44,12 @@ Test(reset, undoes_every_kind_of_change_again_and_again)
     test_create_topic(t, "expired", 1, "retention.ms=1800000",
                       "message.timestamp.type=LogAppendTime");
     test_create_topic(t, "compacted", 1, "cleanup.policy=compact", "segment.ms=1800000",
-                      "message.timestamp.type=LogAppendTime");
+                      "min.compaction.lag.ms=1800000", "message.timestamp.type=LogAppendTime");
     test_create_topic(t, "empty", 1);
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         fill(t, topics[i]);
     }
+    cr_assert(!is_sealed || try_save(t, STR("rolls")) == 0);
     start_again(t);
 
     for (int round = 0; round < 3; round++) {
@@ -71,6 +73,12 @@ Test(reset, undoes_every_kind_of_change_again_and_again)
         cr_assert_eq(records_in(t, "empty"), 0);
     }
     finish(t);
+}
+
+Test(reset, undoes_every_kind_of_change_again_and_again)
+{
+    expect_every_change_undone(false);
+    expect_every_change_undone(true);
 }
 
 Test(reset, comes_back_from_a_restored_snapshot)
