@@ -58,8 +58,9 @@ static json_t *take_value(struct str *rest, struct str *text)
     *rest = str_trim(*rest);
     *rest = str_slice(*rest, 1, rest->size - 1);
     json_error_t end;
-    json_t *value = json_loadb(rest->data, rest->size,
-                               JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &end);
+    json_t *value = json_loadb(
+        rest->data, rest->size,
+        JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &end);
     ASSERT(value != NULL);
     *text = str_trim(str_slice(*rest, 0, (size_t)end.position));
     *rest = str_slice(*rest, (size_t)end.position, rest->size - (size_t)end.position);
@@ -152,12 +153,24 @@ static int read_headers(json_t *given, struct arena *arena, struct record_header
     return 0;
 }
 
+/* Data frames write 3 as 3.0. */
+static bool read_whole(const json_t *given, int64_t min, int64_t max, int64_t *number)
+{
+    double real = json_real_value(given);
+    bool is_whole =
+        json_is_real(given) && real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
+    int64_t whole = is_whole ? (int64_t)real : json_integer_value(given);
+    if ((!is_whole && !json_is_integer(given)) || whole < min || whole > max) {
+        return false;
+    }
+    *number = whole;
+    return true;
+}
+
 static int read_timestamp(const json_t *given, int64_t *timestamp_ms, struct error *error)
 {
-    if (json_is_integer(given) && json_integer_value(given) >= BATCH_NO_TIMESTAMP) {
-        *timestamp_ms = json_integer_value(given);
-    } else if (!json_is_string(given) ||
-               !moment_parse(string_of(given), time_wall_ms(), timestamp_ms)) {
+    if (!read_whole(given, BATCH_NO_TIMESTAMP, INT64_MAX, timestamp_ms) &&
+        (!json_is_string(given) || !moment_parse(string_of(given), time_wall_ms(), timestamp_ms))) {
         return error_set(error, -EINVAL,
                          "\"timestamp\" must be milliseconds since 1970, a time such as "
                          "\"2024-05-01T12:00:00Z\", or an age such as \"15m\"");
@@ -167,19 +180,21 @@ static int read_timestamp(const json_t *given, int64_t *timestamp_ms, struct err
 
 static int read_partition(const json_t *given, int32_t *partition, struct error *error)
 {
-    json_int_t number = json_integer_value(given);
-    if (!json_is_integer(given) || number < 0 || number >= INT32_MAX) {
+    int64_t number;
+    if (!read_whole(given, 0, INT32_MAX - 1, &number)) {
         return error_set(error, -EINVAL, "\"partition\" must be a whole number from 0 up");
     }
     *partition = (int32_t)number;
     return 0;
 }
 
-/* A misspelt name, or a line that is a value and not a record, would lose data in silence. */
+/* A misspelt name, or a line that is a value and not a record, would lose data in silence. What
+ * `consume --decode` adds only repeats the key and the value. */
 static int check_members(json_t *object, struct error *error)
 {
-    static const char *const known[] = {"topic", "partition",  "offset", "timestamp",   "headers",
-                                        "key",   "key_base64", "value",  "value_base64"};
+    static const char *const known[] = {"topic",        "partition",   "offset",       "timestamp",
+                                        "headers",      "key",         "key_base64",   "value",
+                                        "value_base64", "decoded_key", "decoded_value"};
 
     for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
         size_t i = 0;
@@ -215,8 +230,12 @@ int export_read(struct str line, struct arena *arena, struct record *record, int
         return -EINVAL;
     }
     json_error_t problem;
-    json_t *object =
-        json_loadb(line.data, line.size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
+    const size_t flags = JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES;
+    json_t *object = json_loadb(line.data, line.size, flags, &problem);
+    if (object == NULL && json_error_code(&problem) == json_error_numeric_overflow) {
+        /* A value may hold a whole number past 64 bits, and is kept as it is written. */
+        object = json_loadb(line.data, line.size, flags | JSON_DECODE_INT_AS_REAL, &problem);
+    }
     if (object == NULL) {
         return error_set(error, -EINVAL, "column %d: %s; each line must be one JSON object",
                          problem.column, problem.text);

@@ -108,6 +108,18 @@ Test(daily_records, json_by_hand_keeps_its_values_as_written)
                 "\"headers\":[{\"key\":\"a\",\"value\":\"b\"}]");
 }
 
+Test(daily_records, json_from_other_tools_is_understood)
+{
+    output_of(klamm("topic", "create", topic, "--partitions", "2", "--retention-ms", "-1"));
+    output_of(feed("{\"value\":{\"id\":18446744073709551615},\"partition\":1,\"timestamp\":5}\n"
+                   "{\"value\":\"b\",\"decoded_value\":{},\"partition\":1.0,\"timestamp\":7.0}\n",
+                   "produce", topic, "-i", "json"));
+    EXPECT_OUTPUT("{\"id\":18446744073709551615}\nb\n", "consume", topic, "-e", "-p", "1");
+    EXPECT_OUTPUT("b\n", "consume", topic, "-e", "--since", "1970-01-01T00:00:00.006Z");
+    expect_failure(feed("{\"value\":1,\"partition\":0.5}", "produce", topic, "-i", "json"), 1,
+                   "\"partition\" must be");
+}
+
 Test(daily_records, a_bad_line_is_named_and_those_before_it_are_written)
 {
     static const char *const cases[][2] = {
