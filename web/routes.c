@@ -18,6 +18,7 @@ const struct route_table *const all_routes[] = {
     &record_routes,
     &snapshot_routes,
     &stats_routes,
+    &totals_routes,
     &trace_routes,
     &usage_routes,
     &wait_routes,

@@ -19,6 +19,7 @@ extern const struct route_table profile_routes;
 extern const struct route_table record_routes;
 extern const struct route_table snapshot_routes;
 extern const struct route_table stats_routes;
+extern const struct route_table totals_routes;
 extern const struct route_table trace_routes;
 extern const struct route_table usage_routes;
 extern const struct route_table wait_routes;

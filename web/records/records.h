@@ -14,7 +14,9 @@ struct partition *records_find_partition(struct exchange *exchange, enum acl_ope
 /* The id of its leader, or ANY_NODE, who then says that there is none. */
 int32_t records_leader(const struct partition *partition);
 
+/* The handlers. */
 void records_get(struct exchange *exchange);
 void records_post(struct exchange *exchange);
+void segments_get(struct exchange *exchange);
 
 #endif

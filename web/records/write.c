@@ -2,6 +2,7 @@
 #include "protocol/messages/produce.h"
 #include "protocol/records/builder.h"
 #include "protocol/records/partitioner.h"
+#include "web/input.h"
 #include "web/kafka_call.h"
 #include "web/records/export.h"
 #include "web/records/records.h"
@@ -17,6 +18,7 @@ struct placed_record {
 
 struct writing {
     struct str topic;
+    bool repartitions; /* The partitions that lines name are ignored. */
     size_t batch_bytes;
     VEC(struct placed_record) records; /* By partition, then by line. */
     size_t next;                       /* The first that is not stored yet. */
@@ -46,6 +48,9 @@ static int read_line(struct exchange *exchange, const struct topic *topic, struc
         return error_set(error, -E2BIG, "one request may have %d records", MAX_RECORDS);
     }
     int rc = export_read(line, exchange->arena, &placed->record, &given, error);
+    if (writing->repartitions) {
+        given = -1;
+    }
     if (rc == 0 && given >= count) {
         rc = error_set(error, -ERANGE, "%s has no partition %d; its last is %d", topic->name.data,
                        given, count - 1);
@@ -183,7 +188,8 @@ void records_post(struct exchange *exchange)
     exchange->state = writing;
     exchange_defer(exchange, free_writing, writing);
 
-    if (read_lines(exchange, topic)) {
+    if (input_query_bool(exchange, "repartition", &writing->repartitions) &&
+        read_lines(exchange, topic)) {
         json_begin_object(&exchange->json, NULL);
         json_begin_array(&exchange->json, "batches");
         write_next(exchange);

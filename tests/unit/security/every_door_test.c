@@ -96,6 +96,7 @@ static const struct route_door {
     {"/api/v1/snapshots*", 403},
     {"/api/v1/stats*", 403},
     {"/api/v1/topics/{topic}/compact*", 403},
+    {"/api/v1/totals*", 403},
     {"/api/v1/trace*", 403},
     {"/api/v1/usage*", 403},
     {"/api/v1/wait*", 403},

@@ -1,4 +1,4 @@
-/* The routes that the console adds: records, segments, and Kafka's requests as JSON. */
+/* The routes that the console adds: records, segments, totals, and Kafka's requests as JSON. */
 #include "tests/support/http.h"
 
 #define RECORDS "/api/v1/topics/t/partitions/0/records"
@@ -56,6 +56,34 @@ Test(record_routes, bad_input_is_named_and_nothing_of_it_is_stored)
     expect_refusal(http_ask(broker, "GET", "/api/v1/topics/t/partitions/x/records", NULL), 404,
                    "no partition x");
     cr_assert_str_eq(reply_at(http_ok(broker, "GET", RECORDS, NULL), "high_watermark"), "0");
+    live_broker_free(broker);
+}
+
+Test(record_routes, repartition_ignores_the_partitions_of_the_lines)
+{
+    struct live_broker *broker = live_http_broker("--topic", "t");
+    struct reply reply = http_ok(broker, "POST", "/api/v1/topics/t/records?repartition",
+                                 "{'value': 'v', 'partition': 7}");
+    cr_assert_str_eq(reply_at(reply, "batches.0.partition"), "0");
+    live_broker_free(broker);
+}
+
+Test(totals_route, internal_topics_do_not_count)
+{
+    struct live_broker *broker = live_http_broker("--topic", "t:3", "--topic", "u");
+    http_ok(broker, "POST", "/api/v1/topics/t/records",
+            "{'value': 'a', 'partition': 0}\n{'value': 'b', 'partition': 2}");
+    http_ok(broker, "GET", RECORDS, NULL);
+    http_ok(broker, "POST", "/api/v1/kafka/offset_commit?version=8",
+            "{'group_id': 'g', 'topics': [{'name': 't', 'partitions': [{'index': 0}]}]}");
+
+    struct reply reply = http_ok(broker, "GET", "/api/v1/totals", NULL);
+    cr_assert_str_eq(reply_at(reply, "topics"), "2");
+    cr_assert_str_eq(reply_at(reply, "partitions"), "4");
+    cr_assert_str_eq(reply_at(reply, "records_in"), "2");
+    cr_assert_str_eq(reply_at(reply, "records_out"), "1");
+    cr_assert_str_eq(reply_at(reply, "bytes_in"), "138");
+    cr_assert_str_eq(reply_at(reply, "bytes_out"), "69");
     live_broker_free(broker);
 }
 
