@@ -1,4 +1,4 @@
-# The console in real Chromium, checked through a Kafka client. RUN=PATTERN picks tests.
+# The console in real Chromium, checked through a Kafka client. RUN=PATTERN picks tests or pages.
 
 include scripts/tools.mk
 
@@ -15,6 +15,6 @@ console: $(KLAMM) $(BROWSER_KIT)/.complete ## Test the web console in Chromium
 		$(if $(RUN),--test-name-pattern='$(RUN)') tests/console/*.test.cjs
 
 screenshots: $(KLAMM) $(BROWSER_KIT)/.complete ## Picture every page of the console in build/screenshots
-	$(with_browser) tests/console/screenshots.cjs $(BUILD)/screenshots
+	$(with_browser) tests/console/screenshots.cjs $(BUILD)/screenshots '$(RUN)'
 
 conformance: console

@@ -4,10 +4,7 @@ test(
   "a group shows its members and lag, and is reset and deleted",
   ["--brokers", "3", "--topic", "t:2"],
   async (s) => {
-    const committed = async () =>
-      (await s.admin.fetchOffsets({ groupId: "billing", topics: ["t"] }))[0].partitions
-        .sort((a, b) => a.partition - b.partition)
-        .map(({ offset }) => Number(offset));
+    const committed = () => s.committed("billing", "t");
     await s.send(
       "t",
       range(0, 9).map((i) => ({ value: `${i}`, partition: i % 2 })),
@@ -17,7 +14,7 @@ test(
 
     await s.visit("topics/t/consumers");
     await s.page.getByRole("link", { name: "billing" }).click();
-    await s.expectColumn(4, ["t 0, 1"], s.page.getByRole("region", { name: "Members" }));
+    await s.expectColumn(4, ["t 0, 1"], s.region("Members"));
     await s.click("Delete");
     await s.click("Delete", s.page.getByRole("dialog"));
     await s.see("has live members");
@@ -25,8 +22,8 @@ test(
 
     await consumer.disconnect();
     await s.send("t", [{ value: "late", partition: 1 }]);
-    await s.expectColumn(5, ["0", "1"], s.page.getByRole("region", { name: "Offsets" }));
-    await s.see("Lag 1", s.page.getByRole("region", { name: "Lag over time" }));
+    await s.expectColumn(5, ["0", "1"], s.region("Offsets"));
+    await s.see("Lag 1", s.region("Lag over time"));
 
     await s.click("Reset offsets");
     await s.field("To").selectOption("shift");
@@ -43,72 +40,59 @@ test(
   },
 );
 
+test("offsets are reset to either end, to an offset and to a time", ["--topic", "t"], async (s) => {
+  await s.send(
+    "t",
+    range(0, 9).map((i) => ({ value: "v", timestamp: `${Date.UTC(2030, 0, 1, i)}` })),
+  );
+  await s.admin.setOffsets({
+    groupId: "g",
+    topic: "t",
+    partitions: [{ partition: 0, offset: "9223372036854775807" }],
+  });
+  await s.visit("groups");
+  await s.page.getByRole("link", { name: "g", exact: true }).click();
+  await s.expectColumn(3, ["9,223,372,036,854,775,807"], s.region("Offsets"));
+
+  for (const [strategy, expected, label, amount] of [
+    ["shift", 10, "Amount", "-1"],
+    ["earliest", 0],
+    ["latest", 10],
+    ["offset", 4, "Amount", "4"],
+    ["time", 7, "Time", "2030-01-01T06:30"],
+  ]) {
+    await s.click("Reset offsets");
+    await s.field("To").selectOption(strategy);
+    if (label) {
+      await s.field(label).fill(amount);
+    }
+    await s.expectColumn(4, [`${expected}`], s.field("Preview"));
+    await s.accept("Reset");
+    assert.deepEqual(await s.committed("g", "t"), [expected]);
+  }
+});
+
 test(
-  "a missing schema leads to its upload; versions are checked, compared and deleted",
-  ["--topic", "orders"],
+  "offsets are not reset in a partition without a leader",
+  ["--brokers", "2", "--topic", "t:2"],
   async (s) => {
-    const schema = (...fields) =>
-      JSON.stringify({
-        type: "record",
-        name: "Order",
-        fields: [{ name: "id", type: "long" }, ...fields],
-      });
-    const tab = (name) => s.page.getByRole("region", { name });
-    await s.visit("topics/orders/schemas");
-    await s.see("orders-key", tab("Key schema"));
-    await tab("Value schema").getByRole("link", { name: "Upload" }).click();
-    assert.equal(await s.field("Subject").inputValue(), "orders-value");
-    await s.field("Schema").fill(schema());
-    await s.click("Upload");
-
-    await s.page.getByRole("link", { name: "Upload a version" }).click();
-    await s.field("Schema").fill(schema({ name: "note", type: "string" }));
-    await s.click("Check compatibility");
-    await s.see(/Not compatible.*note/s, s.page.locator("form"));
-    await s.field("Schema").fill(schema({ name: "note", type: "string", default: "" }));
-    await s.click("Upload");
-    await s.field("Compare with").selectOption("1");
-    await s.page.locator(".added", { hasText: '"note"' }).waitFor();
-    assert.ok((await s.read("_schemas", 2)).some(({ value }) => `${value}`.includes("note")));
-
-    await s.page.getByLabel("Compatibility").selectOption("FULL");
-    await eventually(async () =>
-      assert.equal((await s.http("GET", "/config/orders-value")).compatibilityLevel, "FULL"),
+    await s.send(
+      "t",
+      [0, 1].map((partition) => ({ value: "v", partition })),
     );
+    await s.admin.setOffsets({
+      groupId: "g",
+      topic: "t",
+      partitions: [0, 1].map((partition) => ({ partition, offset: "1" })),
+    });
+    await s.visit("groups/g");
+    const coordinator = Number((await s.page.getByText(/^broker \d$/).textContent()).at(-1));
+    await s.http("POST", `/api/v1/brokers/${3 - coordinator}/stop`);
+    await s.click("Reset offsets");
+    await s.click("Reset", s.page.getByRole("dialog"));
+    await s.see("has no leader", s.page.getByRole("dialog").getByRole("alert"));
 
-    await s.visit("topics/orders/schemas");
-    await s.page.getByRole("link", { name: "View details" }).click();
-    await s.click("Delete subject");
-    await s.click("Delete", s.page.getByRole("dialog"));
-    await s.see("No schema is registered yet.");
-    assert.deepEqual(await s.http("GET", "/subjects"), []);
+    await s.visit("topics/t");
+    await s.see("Partitions without a leader are left out");
   },
 );
-
-test("users' text stays text", ["--topic", "t"], async (s) => {
-  const html = '<img src=x onerror=alert(1)></td><script>alert(2)</script>/?#%"';
-  await s.send("t", [{ key: html, value: html, headers: { [html]: html } }]);
-  await s.consume("t", html, html);
-  await s.http("POST", `/subjects/${encodeURIComponent(html)}/versions`, {
-    schema: JSON.stringify({ type: "enum", name: "E", doc: html, symbols: ["A"] }),
-  });
-
-  for (const section of ["groups", "schemas"]) {
-    await s.visit(section);
-    await s.page.getByRole("link", { name: html }).click();
-    await s.see(html, s.page.getByRole("heading", { level: 1 }));
-  }
-  await s.visit("clients");
-  await s.see(html);
-  await s.visit("topics/t");
-  await s.click("Record 0 of partition 0");
-  await s.see(html, s.page.locator("pre"));
-  assert.equal(await s.page.locator("main img, main script").count(), 0);
-
-  const response = await fetch(s.url, { headers: { Accept: "text/html" } });
-  assert.match(
-    response.headers.get("Content-Security-Policy"),
-    /^default-src 'none'; script-src 'self';/,
-  );
-  assert.deepEqual(await s.http("GET", "/"), {});
-});

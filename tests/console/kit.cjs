@@ -59,6 +59,7 @@ class Stage {
 
   async start() {
     const readyFile = path.join(this.folder, "ready");
+    fs.rmSync(readyFile, { force: true });
     this.process = spawn(
       process.env.KLAMM,
       [
@@ -86,7 +87,7 @@ class Stage {
     assert.deepEqual(await this.exit, [0, null]);
   }
 
-  async open(browser, pageOptions) {
+  async open(browser) {
     await this.start();
     this.kafka = this.client("checker");
     this.admin = await this.connect(this.kafka.admin());
@@ -94,9 +95,9 @@ class Stage {
       this.kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner }),
     );
     this.page = await browser.newPage({
+      permissions: ["clipboard-read", "clipboard-write"],
       viewport: { width: 1280, height: 800 },
       timezoneId: "UTC",
-      ...pageOptions,
     });
     this.page.setDefaultTimeout(PATIENCE_MS);
     this.page.on("pageerror", (error) => this.problems.push(error.stack));
@@ -140,6 +141,39 @@ class Stage {
 
   click(name, scope = this.page) {
     return scope.getByRole("button", { name, exact: true }).click();
+  }
+
+  async choose(menuOwner, item) {
+    await this.click(`Actions for ${menuOwner}`);
+    await this.page.getByRole("menuitem", { name: item }).click();
+  }
+
+  region(name) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  // Presses Tab until the focus is on the element with that label or text.
+  async tabTo(name) {
+    const focused = () =>
+      this.page.evaluate(
+        "(e => e.ariaLabel ?? e.labels?.[0]?.textContent ?? e.textContent)(document.activeElement)",
+      );
+    await eventually(async () => {
+      if ((await focused()) !== name) {
+        await this.page.keyboard.press("Tab");
+        assert.equal(await focused(), name);
+      }
+    });
+  }
+
+  // Starts one of klamm's own commands against the broker. It ends with the test.
+  command(words, stdin = "ignore") {
+    const child = spawn(process.env.KLAMM, [...words, "-b", this.bootstrap], {
+      stdio: [stdin, "ignore", "inherit"],
+    });
+    const exit = once(child, "exit");
+    this.clients.push({ disconnect: () => child.kill() && exit });
+    return { stdin: child.stdin, exit };
   }
 
   field(label) {
@@ -195,6 +229,12 @@ class Stage {
       resources: [{ type: 2, name, configNames: [key] }],
     });
     return resources[0].configEntries[0].configValue;
+  }
+
+  // The group's offsets in the topic, by partition.
+  async committed(groupId, topic) {
+    const [{ partitions }] = await this.admin.fetchOffsets({ groupId, topics: [topic] });
+    return partitions.sort((a, b) => a.partition - b.partition).map(({ offset }) => Number(offset));
   }
 
   // Joins a group, and returns the consumer with the list that it fills.

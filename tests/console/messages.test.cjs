@@ -36,6 +36,7 @@ test(
     await s.field("Offset").fill("58");
     await s.accept("Jump");
     await s.expectColumn(VALUE, ["v119", "v117"]);
+    await s.page.locator("tr:focus-within", { hasText: "v117" }).waitFor();
 
     await s.send("t", [
       { key: "NEEDLE", value: "a", partition: 0 },
@@ -55,6 +56,13 @@ test(
       { value: "a late needle", partition: 1 },
     ]);
     await s.expectColumn(VALUE, ["a late needle", "b", "a"]);
+
+    const [[, end]] = await s.ends("t");
+    await s.admin.deleteTopicRecords({
+      topic: "t",
+      partitions: [{ partition: 0, offset: `${end}` }],
+    });
+    await s.expectColumn(VALUE, ["a late needle"]);
   },
 );
 
@@ -68,14 +76,16 @@ test("payloads are shown for what they are", ["--topic", "t"], async (s) => {
   await s.send("t", [
     { value: '{"id":9223372036854775807,"price":1.10}' },
     { value: Buffer.from([0xff, 0x00, 0x41]) },
+    { value: Buffer.from([0, 0, 0, 42]) },
     { key: "gone", value: null },
     { value: Buffer.from([0, 0, 0, 0, id, 8, ...Buffer.from("Oslo")]) },
   ]);
   const producer = await s.connect(
     s.kafka.producer({ transactionalId: "x", idempotent: true, maxInFlightRequests: 1 }),
   );
+  let transaction;
   for (const ending of ["abort", "commit", undefined]) {
-    const transaction = await producer.transaction();
+    transaction = await producer.transaction();
     await transaction.send({ topic: "t", messages: [{ value: `(${ending})` }] });
     await transaction[ending]?.();
   }
@@ -87,6 +97,7 @@ test("payloads are shown for what they are", ["--topic", "t"], async (s) => {
     "aborted(abort)",
     '{"city":"Oslo"}',
     "tombstone",
+    "00 00 00 2a",
     "ff 00 41",
     '{"id":9223372036854775807,"price":1.10}',
   ]);
@@ -97,7 +108,14 @@ test("payloads are shown for what they are", ["--topic", "t"], async (s) => {
   );
 
   await s.visit("clients");
-  await s.expectColumn(1, ["x"], s.page.getByRole("region", { name: "Open transactions" }));
+  await s.expectColumn(1, ["x"], s.region("Open transactions"));
+
+  await s.visit("topics/t/messages?live=1&search=undefined");
+  await s.expectColumn(VALUE, ["not yet stable(undefined)"]);
+  await transaction.abort();
+  await s.expectColumn(VALUE, ["aborted(undefined)"]);
+  await s.visit("topics/t/messages?search=oslo");
+  await s.expectColumn(VALUE, ['{"city":"Oslo"}']);
 });
 
 test(
@@ -153,3 +171,26 @@ test(
     );
   },
 );
+
+test("a large import names its bad line, and can go by the keys", ["--topic", "t"], async (s) => {
+  const line = `{"partition": 5, "timestamp": 9223372036854775807, "value": "${"x".repeat(1000)}"}\n`;
+  const importing = async (text) => {
+    await s
+      .field("File")
+      .setInputFiles({ name: "t.jsonl", mimeType: "text/plain", buffer: Buffer.from(text) });
+    await s.click("Import", s.page.getByRole("dialog"));
+  };
+  await s.visit("topics/t");
+  await s.click("Import");
+  await importing(line);
+  await s.see("line 1: t has no partition 5");
+  await s.page.getByLabel("Ignore the partitions").check();
+  await importing(`${line.repeat(1500)}{oops`);
+  await s.see("line 1501");
+
+  const [[, stored]] = await s.ends("t");
+  await s.see(`${stored.toLocaleString("en-US")} records from earlier lines are stored.`);
+  await s.accept("Cancel");
+  await s.see("9223372036854775807", s.field("Records"));
+  assert.equal((await s.read("t", stored))[0].timestamp, "9223372036854775807");
+});

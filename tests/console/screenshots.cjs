@@ -1,6 +1,6 @@
-// Pictures every page of the console, with made-up traffic, into the folder that is given.
+// Pictures every page of the console, with made-up traffic, into the folder that is given. A
+// second argument picks pages by a pattern.
 
-const fs = require("node:fs");
 const { Stage, launchBrowser, range, sleep } = require("./kit.cjs");
 
 const CITIES = ["Oslo", "Lyon", "Porto", "Graz", "Turku"];
@@ -35,6 +35,7 @@ async function populate(s) {
   await s.send("customers", [
     { key: "a", value: "1" },
     { key: "a", value: null },
+    { key: Buffer.from([0, 0, 0, 42]), value: Buffer.from(range(40, 140).map((i) => 3 * i)) },
   ]);
   await s.http("POST", "/subjects/orders-value/versions", { schema: JSON.stringify(ORDER) });
   const fields = [...ORDER.fields, { name: "total", type: "double", default: 0 }];
@@ -51,55 +52,74 @@ async function populate(s) {
   await s.consume("orders", "billing", "billing-worker");
 }
 
-async function main(folder) {
-  const browser = await launchBrowser();
-  const s = new Stage(["--brokers", "3", "--set", "default.replication.factor=3"]);
-  await s.open(browser);
-  await populate(s);
-  let id = 1000;
-  const traffic = setInterval(
-    () =>
-      s.send(
-        "orders",
-        range(0, id % 17).map(() => order(id++)),
-      ),
-    250,
-  );
+// Each page's name, its address, and what to do there first.
+const PAGES = [
+  ["overview", ""],
+  ["topics", "topics", (s) => s.click("Actions for orders")],
+  ["create-topic", "topics", (s) => s.click("Create topic")],
+  ["messages", "topics/orders", (s) => s.page.locator("tr.opens").nth(2).click()],
+  ["payloads", "topics/customers", (s) => s.click("Record 2 of partition 0")],
+  ["produce", "topics/customers", (s) => s.click("Produce")],
+  ["partitions", "topics/orders/partitions"],
+  ["properties", "topics/orders/properties"],
+  ["edit-properties", "topics/orders/properties?edit=1"],
+  ["topic-schemas", "topics/orders/schemas"],
+  ["consumers", "topics/orders/consumers"],
+  ["groups", "groups"],
+  ["group", "groups/billing"],
+  ["reset-offsets", "groups/billing", (s) => s.click("Reset offsets")],
+  ["schemas", "schemas"],
+  ["subject", "schemas/orders-value?against=1"],
+  ["upload", "schemas?upload=orders-value"],
+  ["clients", "clients"],
+  ["trace", "clients/trace"],
+  ["controls", "controls"],
+  ["add-fault", "controls", (s) => s.click("Add a fault")],
+];
+const LOOKS = {
+  light: { colorScheme: "light", width: 1280 },
+  dark: { colorScheme: "dark", width: 1280 },
+  narrow: { colorScheme: "light", width: 400 },
+};
 
-  const shoot = async (name, view, prepare) => {
-    await s.visit(view);
-    await sleep(1500);
-    await prepare?.();
-    await s.page.screenshot({ path: `${folder}/${name}.png` });
-  };
-  fs.mkdirSync(folder, { recursive: true });
-  await shoot("overview", "", () => sleep(12000));
-  await shoot("topics", "topics", () => s.click("Actions for orders"));
-  await shoot("messages", "topics/orders", () => s.page.locator("tr.opens").nth(2).click());
-  await shoot("produce", "topics/customers", () => s.click("Produce"));
-  for (const view of [
-    "topics/orders/partitions",
-    "topics/orders/properties",
-    "topics/orders/schemas",
-    "groups",
-    "groups/billing",
-    "schemas",
-    "schemas/orders-value?against=1",
-    "schemas?upload=orders-value",
-    "clients",
-    "clients/trace",
-    "controls",
-  ]) {
-    await shoot(view.replace(/\W+/g, "-"), view);
+async function shoot(s, folder, [name, view, prepare]) {
+  await s.visit(view);
+  await sleep(name === "overview" ? 20000 : 1500); // The charts need some points.
+  await prepare?.(s);
+  for (const [look, { colorScheme, width }] of Object.entries(LOOKS)) {
+    await s.page.emulateMedia({ colorScheme });
+    await s.page.setViewportSize({ width, height: 800 });
+    await s.page.screenshot({ path: `${folder}/${name}-${look}.png` });
   }
-  await s.page.emulateMedia({ colorScheme: "dark" });
-  await shoot("dark", "topics/orders/properties?edit=1");
-  await s.page.setViewportSize({ width: 400, height: 800 });
-  await shoot("narrow", "topics/orders");
-
-  clearInterval(traffic);
-  await s.close();
-  await browser.close();
+  await s.page.setViewportSize({ width: LOOKS.light.width, height: 800 });
+  await s.page.keyboard.press("Escape");
 }
 
-main(process.argv[2]);
+async function main(folder, pattern = "") {
+  const browser = await launchBrowser();
+  const s = new Stage(["--brokers", "3", "--set", "default.replication.factor=3"]);
+  let traffic;
+  try {
+    await s.open(browser);
+    await shoot(s, folder, ["empty", ""]);
+    await populate(s);
+    let id = 1000;
+    traffic = setInterval(
+      () =>
+        s.send(
+          "orders",
+          range(0, id % 17).map(() => order(id++)),
+        ),
+      250,
+    );
+    for (const page of PAGES.filter(([name]) => new RegExp(pattern).test(name))) {
+      await shoot(s, folder, page);
+    }
+  } finally {
+    clearInterval(traffic);
+    await s.close();
+    await browser.close();
+  }
+}
+
+main(...process.argv.slice(2));

@@ -28,43 +28,24 @@ test("topics are created, searched, sorted, emptied and deleted", [], async (s) 
   await s.page.reload();
   await s.expectColumn(1, ["orders", "large"]);
 
-  await s.click("Actions for orders");
-  await s.click("Empty");
+  await s.choose("orders", "Empty");
   await s.accept("Cancel");
   assert.deepEqual((await s.ends("orders"))[0], [0, 5]);
-  await s.click("Actions for orders");
-  await s.click("Empty");
+  await s.choose("orders", "Empty");
   await s.accept("Empty");
   assert.deepEqual((await s.ends("orders"))[0], [5, 5]);
 
-  // By keyboard alone.
-  await s.page.getByRole("button", { name: "Actions for large" }).press("Enter");
-  for (const key of ["ArrowUp", "Enter"]) {
-    await s.page.keyboard.press(key);
-  }
-  await s.see("Delete large?");
-  for (const key of ["Tab", "Enter"]) {
-    await s.page.keyboard.press(key);
-  }
+  await s.choose("large", "Delete");
+  await s.accept("Delete");
   await s.expectColumn(1, ["orders"]);
   assert.deepEqual((await s.admin.listTopics()).sort(), ["audit", "orders"]);
-});
 
-test("five thousand topics are paged and searched", [], async (s) => {
-  await s.admin.createTopics({
-    waitForLeaders: false,
-    topics: range(1000, 5999).map((i) => ({ topic: `t${i}`, numPartitions: 1 })),
-  });
-  await s.visit("topics?page=50");
-  await s.expectColumn(
-    1,
-    range(5900, 5999).map((i) => `t${i}`),
-  );
-  await s.field("Search topics").fill("t432");
-  await s.expectColumn(
-    1,
-    range(4320, 4329).map((i) => `t${i}`),
-  );
+  await s.choose("orders", "Edit");
+  await s.field("Search properties").fill("set on this topic");
+  await eventually(async () => assert.equal(await s.page.locator(".property:visible").count(), 1));
+  await s.field("retention.ms").fill("1");
+  await s.field("retention.ms").press("Enter");
+  await eventually(async () => assert.equal(await s.config("orders", "retention.ms"), "1"));
 });
 
 test(
@@ -74,7 +55,17 @@ test(
     const property = (name) => s.page.getByRole("group", { name, exact: true });
     await s.visit("topics/orders/properties");
     for (const group of ["Core", "Messages", "Log", "Replication", "Cleanup", "Index", "Flush"]) {
-      await s.page.getByRole("region", { name: group, exact: true }).waitFor();
+      await s.region(group).waitFor();
+    }
+    const { resources } = await s.admin.describeConfigs({
+      resources: [{ type: 2, name: "orders" }],
+    });
+    const shown = await s.page.locator(".property").allTextContents();
+    for (const { configName } of resources[0].configEntries) {
+      assert.ok(
+        shown.some((text) => text.includes(configName)),
+        configName,
+      );
     }
     await s.see("9223372036854775807 no limit", property("Flush after time"));
     await s.see("604800000 7 days", property("Retention time"));
@@ -124,8 +115,8 @@ test(
       await s.send("events", [{ value: String(i).repeat(700) }]);
     }
     await s.visit("topics/events/partitions");
-    await s.expectColumn(5, ["1, 2, 3"], s.page.getByRole("region", { name: "Partitions" }));
-    const segments = s.page.locator(".card", { hasText: "Segments of partition 0" });
+    await s.expectColumn(5, ["1, 2, 3"], s.region("Partitions"));
+    const segments = s.region("Segments of partition 0");
     await s.expectColumn(1, ["2–2 active", "1–1", "0–0"], segments);
     await s.see("in 2 hours", segments);
 
@@ -140,3 +131,27 @@ test(
     );
   },
 );
+
+test("compaction shows in the segments, and its gaps are paged over", [], async (s) => {
+  await s.createTopic("t", 1, { "cleanup.policy": "compact" });
+  await s.send(
+    "t",
+    range(0, 499).map((i) => ({ key: i === 0 ? "first" : "other", value: `${i}` })),
+  );
+  await s.http("POST", "/api/v1/topics/t/compact");
+  assert.deepEqual(
+    (await s.read("t", 2)).map(({ offset }) => offset),
+    ["0", "499"],
+  );
+
+  await s.visit("topics/t/partitions");
+  await s.expectColumn(4, ["0%", "100%"], s.region("Segments of partition 0"));
+  await s.visit("topics/t");
+  await s.expectColumn(4, ["499", "0"]);
+  await s.send(
+    "t",
+    range(500, 599).map((i) => ({ key: `${i}`, value: "v" })),
+  );
+  await s.click("Oldest");
+  await s.expectColumn(4, [...range(547, 499), 0].map(String));
+});

@@ -1,33 +1,21 @@
 // The first page: where to connect, what is flowing, and what seems stuck.
 
-import { Refusal, get, getText, kafka } from "../api.js";
-import { Chart } from "../chart.js";
-import { badge, card, figures, h, link, muted, refill } from "../dom.js";
-import { bytes, count, rate, time } from "../format.js";
-import { numberColumn, table } from "../table.js";
-import { copyable } from "../widgets.js";
+import { get } from "../api/http.js";
+import { Chart } from "../ui/chart.js";
+import { h, refill } from "../ui/dom.js";
+import { bytes, count, rate, time } from "../ui/format.js";
+import { badge, card, figures, link, muted, titleBar } from "../ui/layout.js";
+import { numberColumn, table } from "../ui/table.js";
+import { copyable } from "../ui/widgets.js";
+import { brokerState } from "./brokers.js";
+
+/** @typedef {import("../view.js").View} View */
 
 const SHOWN_DAYS = 14;
 const COUNTERS = ["records_in", "records_out", "bytes_in", "bytes_out"];
 
 const recordChart = new Chart(["In", "Out"], rate);
 const byteChart = new Chart(["In", "Out"], (value) => `${bytes(value)}/s`);
-
-/** @param {{state: string}} broker */
-export function brokerState({ state }) {
-  return badge(state, state === "running" ? "good" : state === "paused" ? "warn" : "bad");
-}
-
-/** The sums, over all topics, of the counters. */
-async function readCounters() {
-  const text = await getText("/metrics");
-  return COUNTERS.map((name) =>
-    [...text.matchAll(new RegExp(`^klamm_${name}_total\\b.* (\\S+)$`, "gm"))].reduce(
-      (sum, [, value]) => sum + Number(value),
-      0,
-    ),
-  );
-}
 
 /** @param {string} bootstrap */
 function firstSteps(bootstrap) {
@@ -37,7 +25,7 @@ function firstSteps(bootstrap) {
     h(
       "p",
       {},
-      "This broker has no topics yet. Point any Kafka client at it, ",
+      "Point any Kafka client at the bootstrap address, ",
       link(["topics"], "create a topic"),
       ", or try:",
     ),
@@ -86,16 +74,49 @@ function usageTable(days) {
   );
 }
 
-/** @param {import("../view.js").View} view */
-export async function showOverview(view) {
-  const [summary, welcome, brokerList, hintList, usage] = Array.from({ length: 5 }, () => h("div"));
-  const profile = await get("/api/v1/profile");
-  /** @type {{at: number, counters: number[]} | undefined} */
+/** @param {any[]} hints */
+function hintTable(hints) {
+  if (hints.length === 0) {
+    return muted("No client seems to be stuck.");
+  }
+  return table(
+    [
+      { title: "Hint", cell: (hint) => hint.message },
+      numberColumn("Times", (hint) => hint.count),
+      { title: "Last seen", style: "tight", cell: (hint) => time(hint.latest_ms) },
+    ],
+    hints,
+    "",
+  );
+}
+
+/** Gives a function that takes each reading of the totals, and charts how fast they have grown. */
+function rateMeter() {
+  /** @type {{at: number, totals: Record<string, number>} | undefined} */
   let last;
+  return (/** @type {Record<string, number>} */ totals) => {
+    const before = last;
+    const at = performance.now();
+    last = { at, totals };
+    if (before) {
+      const rates = COUNTERS.map(
+        (name) => (1000 * Math.max(totals[name] - before.totals[name], 0)) / (at - before.at),
+      );
+      recordChart.add(rates.slice(0, 2));
+      byteChart.add(rates.slice(2));
+    }
+  };
+}
+
+/** @param {View} view */
+export async function showOverview(view) {
+  const [summary, welcome, brokerList, usage] = Array.from({ length: 4 }, () => h("div"));
+  const profile = await get("/api/v1/profile");
+  const chartRates = rateMeter();
 
   view.show(
     "Overview",
-    h("h1", {}, "Overview"),
+    titleBar("Overview"),
     card("", null, summary),
     welcome,
     h(
@@ -104,66 +125,35 @@ export async function showOverview(view) {
       card("Records", null, recordChart.element),
       card("Bytes", null, byteChart.element),
     ),
-    card("Hints about stuck clients", null, hintList),
+    card(
+      "Hints about stuck clients",
+      null,
+      view.live(async () => hintTable((await get("/api/v1/hints")).hints)),
+    ),
     card("Brokers", null, brokerList),
-    card("Usage per day", muted("A unit is a started 64 KiB of a message."), usage),
+    card("Usage per day", muted("A unit is up to 64 KiB of one message."), usage),
   );
 
-  view.keep(async () => {
-    const now = { counters: await readCounters(), at: performance.now() };
-    const before = last;
-    if (before) {
-      const rates = now.counters.map(
-        (total, i) => (1000 * Math.max(total - before.counters[i], 0)) / (now.at - before.at),
-      );
-      recordChart.add(rates.slice(0, 2));
-      byteChart.add(rates.slice(2));
-    }
-    last = now;
-  }, 1000);
-
   await view.keep(async () => {
-    const [{ brokers }, { hints }, { days }, metadata] = await Promise.all([
+    /** @type {[{brokers: any[]}, {days: any[]}, Record<string, number>]} */
+    const [{ brokers }, { days }, totals] = await Promise.all([
       get("/api/v1/brokers"),
-      get("/api/v1/hints"),
       get("/api/v1/usage"),
-      // Every broker may be stopped.
-      kafka("metadata", 12, { topics: null }).catch((error) =>
-        error instanceof Refusal ? null : Promise.reject(error),
-      ),
+      get("/api/v1/totals"),
     ]);
-    const bootstrap = brokers.map((/** @type {any} */ broker) => broker.address).join(",");
-    /** @type {any[] | undefined} */
-    const topics = metadata?.topics.filter((/** @type {any} */ topic) => !topic.is_internal);
-
+    chartRates(totals);
     refill(
       summary,
       figures({
-        "Bootstrap address": copyable(bootstrap),
-        Topics: topics ? count(topics.length) : "unknown",
-        Partitions: topics
-          ? count(topics.reduce((sum, topic) => sum + topic.partitions.length, 0))
-          : "unknown",
+        "Bootstrap address": copyable(brokers.map((broker) => broker.address).join(",")),
+        Topics: count(totals.topics),
+        Partitions: count(totals.partitions),
         Profile: profile.name,
       }),
     );
-    welcome.hidden = topics?.length !== 0;
+    welcome.hidden = totals.topics > 0 && days.some((day) => day.messages_in > 0);
     refill(welcome, firstSteps(brokers[0].address));
     refill(brokerList, brokerTable(brokers));
     refill(usage, usageTable(days));
-    refill(
-      hintList,
-      hints.length === 0
-        ? muted("No client seems to be stuck.")
-        : table(
-            [
-              { title: "Hint", cell: (hint) => hint.message },
-              numberColumn("Times", (hint) => hint.count),
-              { title: "Last seen", style: "tight", cell: (hint) => time(hint.latest_ms) },
-            ],
-            hints,
-            "",
-          ),
-    );
-  });
+  }, 1000);
 }
