@@ -10,6 +10,7 @@
 #include "base/endian.h"
 #include "base/host.h"
 #include "base/times.h"
+#include "base/version.h"
 #include "protocol/header.h"
 #include "protocol/messages/api_versions.h"
 #include "protocol/messages/produce.h"
@@ -125,7 +126,7 @@ static int ask_versions(struct client *client, int version, struct api_versions_
 {
     struct api_versions_req request = api_versions_req_defaults;
     request.software_name = STR("klamm");
-    request.software_version = STR("1");
+    request.software_version = STR(KLAMM_VERSION);
 
     int rc =
         client_call(client, &api_versions_api, version, &request, &client->arena, response, error);
