@@ -262,6 +262,9 @@ int session_check(enum kafka_error verdict, struct str message, struct error *er
     va_start(arguments, format);
     char *doing = xvformat(format, arguments);
     va_end(arguments);
+    if (str_is(message, kafka_error_name(verdict))) {
+        message = STR_NULL;
+    }
     error_format(error, "%s: %s%s%.*s", doing, kafka_error_name(verdict),
                  message.size > 0 ? ": " : "", STR_ARG(message));
     free(doing);

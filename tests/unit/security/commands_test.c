@@ -100,3 +100,12 @@ Test(client, renews_a_login_that_has_expired)
     arena_fini(&arena);
     live_broker_free(broker);
 }
+
+Test(commands, name_a_denial_once)
+{
+    struct live_broker *broker = live_broker_new("--set", WITH_AUTHORIZER);
+    struct outcome outcome = klamm_at(broker, "acl", "create", "--principal", "ann", "--operation",
+                                      "read", "--topic", "t");
+    EXPECT_IN(outcome.errors, "on t: CLUSTER_AUTHORIZATION_FAILED\n");
+    live_broker_free(broker);
+}
