@@ -54,6 +54,9 @@ static int read_file(const char *path, struct buffer *text, struct error *error)
     if (rc == 0 && text->size > SCHEMA_MAX_BYTES) {
         rc = error_set(error, -EFBIG, "%s has more than %d bytes", path, SCHEMA_MAX_BYTES);
     }
+    if (rc == 0 && str_trim(buffer_str(text)).size == 0) {
+        rc = error_set(error, -EINVAL, "%s is empty", is_input ? "the input" : path);
+    }
     if (rc == 0 && !utf8_is_valid(buffer_str(text))) {
         rc = error_set(error, -EILSEQ, "%s is not UTF-8; save it in that encoding", path);
     }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "web/registry/records.h"
+#include "web/registry/content.h"
 
 enum { MAX_NOTES = 10, GUID_HEADER_BYTES = 1 + sizeof(struct uuid) };
 

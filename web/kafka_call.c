@@ -2,9 +2,12 @@
 #include "web/kafka_call.h"
 
 #include "broker/cluster/append.h"
+#include "broker/control/proxied.h"
 #include "broker/fetch/fetch.h"
 #include "broker/store.h"
 #include "storage/log.h"
+
+enum { PATIENCE_MS = 30 * 1000 }; /* A client's usual request.timeout.ms. */
 
 static void call_free(void *object)
 {
@@ -15,6 +18,7 @@ static void call_free(void *object)
 static void unlink_call(struct kafka_call *call)
 {
     timer_stop(&call->delivery);
+    timer_stop(&call->patience);
     list_remove(&call->site_link);
     list_remove(&call->exchange_link);
 }
@@ -36,6 +40,9 @@ static void deliver(struct timer *timer)
 {
     struct kafka_call *call = CONTAINER_OF(timer, struct kafka_call, delivery);
     unlink_call(call);
+    if (call->is_client && (call->resp != NULL || call->request->outcome != REQUEST_REPLIES)) {
+        proxied_reply(call->request);
+    }
     call->done(call);
     (void)request_drop_ranges(call->request);
     finish(call);
@@ -50,12 +57,28 @@ static void on_complete(struct request *request)
         finish(call);
         return;
     }
-    if (request->outcome == REQUEST_REPLIES) {
+    timer_stop(&call->patience);
+    bool is_given_up = call->failure.data != NULL;
+    if (!is_given_up && request->outcome == REQUEST_REPLIES) {
         call->resp = request->resp;
-    } else if (request->outcome == REQUEST_HANGS_UP) {
+    } else if (!is_given_up && request->outcome == REQUEST_HANGS_UP) {
         call->failure = request->hang_up_reason;
     }
     timer_start(&call->delivery, 0);
+}
+
+static void lose_patience(struct timer *timer)
+{
+    struct kafka_call *call = CONTAINER_OF(timer, struct kafka_call, patience);
+    call->failure = arena_format(call->arena, "the broker did not answer a %s request in time",
+                                 call->request->api->schema->name);
+    request_abandon(call->request);
+}
+
+/* A fault holds a request until its client goes. */
+static bool is_held_by_fault(const struct kafka_call *call)
+{
+    return call->is_in_broker && call->request->fault != NULL;
 }
 
 struct kafka_call *kafka_call_new(struct site *site, struct peer peer, struct str principal,
@@ -76,6 +99,7 @@ struct kafka_call *kafka_call_new(struct site *site, struct peer peer, struct st
     call->arena = request->arena;
     call->req = message_new(&api->schema->request, request->arena);
     timer_init(&call->delivery, site->runtime->scheduler, deliver);
+    timer_init(&call->patience, site->runtime->scheduler, lose_patience);
     list_append(&site->calls, &call->site_link);
 
     request->api = api;
@@ -122,8 +146,15 @@ void kafka_call_start(struct kafka_call *call, int32_t node_id,
     } else {
         call->request->origin.node = node;
         call->is_in_broker = true;
-        dispatch(call->request);
+        if (call->is_client) {
+            proxied_dispatch(call->request);
+        } else {
+            dispatch(call->request);
+        }
         cluster_commit(broker->store->cluster);
+        if (is_held_by_fault(call)) {
+            timer_start(&call->patience, PATIENCE_MS);
+        }
     }
 }
 
@@ -141,6 +172,8 @@ void kafka_call_cancel(struct kafka_call *call)
     /* A parked request may point into the exchange, so both stay until the broker lets go. */
     if (!call->is_in_broker) {
         finish(call);
+    } else if (is_held_by_fault(call)) {
+        request_abandon(call->request);
     }
 }
 
@@ -164,6 +197,9 @@ void kafka_calls_drop_records(struct site *site)
 {
     fetches_abort(site->broker);
     LIST_FOR_EACH (&site->calls, struct kafka_call, site_link, call) {
+        if (is_held_by_fault(call)) {
+            request_abandon(call->request);
+        }
         if (request_drop_ranges(call->request)) {
             call->resp = NULL;
             call->failure = STR("the broker was reset or restored");

@@ -20,6 +20,9 @@ struct kafka_call {
     struct arena *arena;
     void *req; /* Starts with its defaults. */
     void *context;
+    /* Set it for a call that stands for a client's, and not for the console's or a control's. Then
+     * faults, metrics and traces apply. If a fault holds it for 30 seconds, it fails. */
+    bool is_client;
 
     /* When it is done: the response, or NULL. Then `failure` says why, unless none was due, as
      * for a Produce with acks=0. */
@@ -30,6 +33,7 @@ struct kafka_call {
     struct request *request;
     void (*done)(struct kafka_call *call);
     struct timer delivery;
+    struct timer patience;
     bool is_in_broker;
     bool is_cancelled;
     bool is_kept;

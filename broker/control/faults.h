@@ -1,7 +1,7 @@
 /* broker/control/faults.h: rules that make clients' requests go wrong on purpose.
  *
- * A request is hit by the first rule that selects it and has hits left. Only requests that come
- * over a connection are looked at. */
+ * A request is hit by the first rule that selects it and has hits left. Only clients' requests
+ * are looked at: those that come over a connection, and those of proxied.h. */
 #ifndef BROKER_CONTROL_FAULTS_H
 #define BROKER_CONTROL_FAULTS_H
 

@@ -1,4 +1,4 @@
-/* broker/control/metrics.h: counts of the requests that came over connections, by API. */
+/* broker/control/metrics.h: counts of clients' requests, by API. */
 #ifndef BROKER_CONTROL_METRICS_H
 #define BROKER_CONTROL_METRICS_H
 

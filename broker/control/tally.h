@@ -18,10 +18,10 @@ static inline void flow_add(struct flow *sum, struct flow flow)
 }
 
 struct request_tally {
+    int64_t started_ns; /* 0 unless the request is a client's. */
     /* These are 0 in a request that did not come over a connection. */
     int64_t connection_id;
     uint64_t client_hash;
-    int64_t started_ns;
     int64_t service_ns; /* Set early for a request that waits for others. */
 
     struct flow flow;

@@ -7,7 +7,7 @@
 
 /* It runs on the loop, so it parses no more schema text than this, writes no more JSON than that,
  * and leaves the rest undecoded. */
-enum { DECODER_MAX_SCHEMA_BYTES = 1 << 20, DECODER_MAX_JSON_BYTES = 4 << 20 };
+enum { DECODER_MAX_SCHEMA_BYTES = 256 << 10, DECODER_MAX_JSON_BYTES = 4 << 20 };
 
 /* For one turn of the loop. Start with `{catalog}`; a NULL catalog decodes nothing. */
 struct decoder {

@@ -6,7 +6,7 @@
 #include "web/records/decoding.h"
 #include "web/records/export.h"
 #include "web/records/records.h"
-#include "web/registry/operation.h"
+#include "web/registry/registry.h"
 
 enum {
     FETCH_VERSION = 11,
@@ -172,9 +172,7 @@ static void reply(struct kafka_call *call, struct reading *reading)
     struct batch batch;
     struct error error;
 
-    if (reading->decodes && (reading->decoder.catalog = registry_catalog(exchange)) == NULL) {
-        return;
-    }
+    reading->decoder.catalog = reading->decodes ? registry_catalog(exchange) : NULL;
     json_begin_object(&exchange->json, NULL);
     json_begin_array(&exchange->json, "records");
     int rc = kafka_call_read(call, reading->answer->records, &rest, &error);
@@ -229,7 +227,7 @@ static void fetch(struct reading *reading, const struct partition *partition)
     kafka_call_start(call, records_leader(partition), on_fetched);
 }
 
-void records_get(struct exchange *exchange)
+static void begin(struct exchange *exchange)
 {
     struct partition *partition = records_find_partition(exchange, ACL_READ);
     struct str search = exchange_query(exchange, "search");
@@ -262,4 +260,17 @@ void records_get(struct exchange *exchange)
         reading->offset = MAX(reading->offset, log_start_offset(partition->log));
     }
     fetch(reading, partition);
+}
+
+void records_get(struct exchange *exchange)
+{
+    bool decodes = false;
+    if (!input_query_bool(exchange, "decode", &decodes)) {
+        return;
+    }
+    if (decodes) {
+        registry_await(exchange, begin);
+    } else {
+        begin(exchange);
+    }
 }

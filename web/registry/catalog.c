@@ -106,7 +106,7 @@ static struct definition *definition_new(const struct content *content)
 void definition_release(struct definition *definition)
 {
     if (--definition->holds == 0) {
-        str_free(&definition->descriptor);
+        str_free(&definition->rendering);
         VEC_FINI(&definition->uses);
         arena_fini(&definition->arena);
         free(definition);
@@ -125,9 +125,8 @@ struct definition *catalog_definition(const struct catalog *catalog, int32_t id)
 }
 
 struct definition *catalog_find_content(const struct catalog *catalog,
-                                        const struct content *content)
+                                        const struct content *content, struct uuid digest)
 {
-    struct uuid digest = content_digest(content);
     struct definition *found = map_get(&catalog->by_digest, BYTES_OF(digest));
     return found != NULL && content_equal(&found->content, content) ? found : NULL;
 }
@@ -263,14 +262,15 @@ void catalog_remove_version(struct catalog *catalog, struct version *version)
 }
 
 /* If records disagree about an id, each version keeps its own schema and the id gets the latest. */
-static struct definition *define(struct catalog *catalog, const struct version_entry *entry)
+static struct definition *define(struct catalog *catalog, const struct version_entry *entry,
+                                 struct uuid digest)
 {
     struct definition *definition = catalog_definition(catalog, entry->id);
     if (definition == NULL || !content_equal(&definition->content, entry->content)) {
         definition = definition_new(entry->content);
         definition->id = entry->id;
-        definition->digest = content_digest(entry->content);
-        definition->guid = uuid_is_zero(entry->guid) ? definition->digest : entry->guid;
+        definition->digest = digest;
+        definition->guid = entry->guid;
         map_put(&catalog->by_id, BYTES_OF(definition->id), definition);
         map_put(&catalog->by_digest, BYTES_OF(definition->digest), definition);
         map_put(&catalog->by_guid, BYTES_OF(definition->guid), definition);
@@ -279,7 +279,8 @@ static struct definition *define(struct catalog *catalog, const struct version_e
     return definition;
 }
 
-void catalog_put_version(struct catalog *catalog, const struct version_entry *entry)
+void catalog_put_version(struct catalog *catalog, const struct version_entry *entry,
+                         struct uuid digest)
 {
     struct version *version =
         subject_version(catalog_subject(catalog, entry->subject, true), entry->number, true);
@@ -293,7 +294,8 @@ void catalog_put_version(struct catalog *catalog, const struct version_entry *en
         map_put(&catalog->subjects, str_bytes(subject->name), subject);
     }
     version = NEW(struct version);
-    *version = (struct version){subject, entry->number, define(catalog, entry), entry->is_deleted};
+    *version =
+        (struct version){subject, entry->number, define(catalog, entry, digest), entry->is_deleted};
     size_t position = position_of(subject, entry->number);
     VEC_INSERT(&subject->versions, position, version);
     VEC_PUSH(&version->definition->uses, version);

@@ -1,5 +1,5 @@
 /* web/registry/catalog.h: the registry's subjects, schemas and settings. They change only by
- * applying the records of the schemas topic; records.h reads and writes those. */
+ * applying the records of the schemas topic; records.h reads those. */
 #ifndef WEB_REGISTRY_CATALOG_H
 #define WEB_REGISTRY_CATALOG_H
 
@@ -39,7 +39,7 @@ struct definition {
 
     /* Learned by parsing, which is put off until it is needed. Zero and null until then. */
     struct uuid fingerprint;
-    struct str descriptor; /* In base64. */
+    struct str rendering; /* As schema_render gives it. */
 
     int32_t holds;
     struct arena arena;
@@ -95,7 +95,7 @@ struct catalog {
 
 void catalog_fini(struct catalog *catalog);
 
-/* The first half of a SHA-256. OpenSSL must be loaded, for catalog_put_version too. */
+/* The first half of a SHA-256. OpenSSL must be loaded. */
 struct uuid content_digest(const struct content *content);
 bool content_equal(const struct content *a, const struct content *b);
 struct content content_copy(const struct content *content, struct arena *arena);
@@ -107,7 +107,7 @@ void definition_release(struct definition *definition);
 struct subject *catalog_subject(const struct catalog *catalog, struct str name, bool with_deleted);
 struct definition *catalog_definition(const struct catalog *catalog, int32_t id);
 struct definition *catalog_find_content(const struct catalog *catalog,
-                                        const struct content *content);
+                                        const struct content *content, struct uuid digest);
 
 /* `subject` may be NULL, and `number` VERSION_LATEST. */
 struct version *subject_version(const struct subject *subject, int32_t number, bool with_deleted);
@@ -126,12 +126,13 @@ struct version_entry {
     struct str subject;
     int32_t number;
     int32_t id;
-    struct uuid guid; /* May be zero. */
+    struct uuid guid;
     const struct content *content;
     bool is_deleted;
 };
 
-void catalog_put_version(struct catalog *catalog, const struct version_entry *entry);
+void catalog_put_version(struct catalog *catalog, const struct version_entry *entry,
+                         struct uuid digest);
 void catalog_remove_version(struct catalog *catalog, struct version *version);
 void catalog_set_policy(struct catalog *catalog, struct str subject, struct policy policy);
 

@@ -40,7 +40,7 @@ static void forget_policy(struct operation *operation, struct str subject)
     }
 }
 
-static void remove_subject(struct operation *operation)
+void delete_subject(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
     const struct subject *subject;
@@ -80,12 +80,7 @@ static void remove_subject(struct operation *operation)
     forget_policy(operation, subject->name);
 }
 
-void delete_subject(struct exchange *exchange)
-{
-    operation_change(exchange, remove_subject);
-}
-
-static void remove_version(struct operation *operation)
+void delete_version(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
     const struct version *version;
@@ -117,9 +112,4 @@ static void remove_version(struct operation *operation)
         change_put_version(&operation->change, &entry);
     }
     json_put_int(&exchange->json, NULL, version->number);
-}
-
-void delete_version(struct exchange *exchange)
-{
-    operation_change(exchange, remove_version);
 }

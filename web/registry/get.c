@@ -1,26 +1,6 @@
 /* web/registry/get.c: one schema, by id, by GUID, or by subject and version. */
 #include "web/registry/requests.h"
 
-struct definition *request_definition(struct exchange *exchange, const struct catalog *catalog)
-{
-    struct str text = request_parameter(exchange, "id");
-    struct definition *definition = NULL;
-    struct uuid guid;
-    int64_t id;
-
-    if (text.data == NULL) {
-        text = exchange_parameter(exchange, "guid");
-        definition =
-            guid_from_text(text, &guid) ? map_get(&catalog->by_guid, BYTES_OF(guid)) : NULL;
-    } else if (str_to_int64(text, &id) && id > 0 && id <= INT32_MAX) {
-        definition = catalog_definition(catalog, (int32_t)id);
-    }
-    if (definition == NULL) {
-        exchange_fail(exchange, ERROR_NO_SCHEMA, "Schema %.*s not found", STR_ARG(text));
-    }
-    return definition;
-}
-
 /* Ids are global, so ?subject= only chooses which version is named in the reply. */
 static struct definition *find(struct exchange *exchange, const struct catalog *catalog,
                                struct version_entry *entry)
@@ -51,55 +31,53 @@ static struct definition *find(struct exchange *exchange, const struct catalog *
     return definition;
 }
 
-/* Returns the definition if it cannot reply, for want of its descriptor. */
-static struct definition *try_to_reply(struct exchange *exchange, const struct catalog *catalog)
-{
-    struct version_entry entry;
-    struct definition *definition = find(exchange, catalog, &entry);
-    if (definition == NULL) {
-        return NULL;
-    }
-    struct str text = request_wants_descriptor(exchange, entry.content) ? definition->descriptor
-                                                                        : entry.content->text;
-    const struct url_target *target = &exchange->target;
-    if (text.data == NULL) {
-        return definition;
-    }
-    if (str_is(target->segments[target->segment_count - 1], "schema")) {
-        exchange_reply(exchange, 200, exchange->json_type, str_bytes(text));
-    } else {
-        reply_with_entry(exchange, &entry, text);
-        exchange_reply_json(exchange, 200);
-    }
-    return NULL;
-}
-
-static void describe(struct operation *operation)
+static void reply(struct operation *operation, const struct version_entry *entry, struct str text)
 {
     struct exchange *exchange = operation->exchange;
-    const struct study *study = operation->study;
-    struct definition *definition = try_to_reply(exchange, operation->catalog);
-    if (definition == NULL) {
-        return;
-    }
-    /* While the study ran, the path may have come to mean another schema. */
-    if (study == NULL || !uuid_equal(study->digest, definition->digest)) {
-        operation_study(operation,
-                        study_new(operation->catalog, &definition->content, SCHEMA_IS_STORED),
-                        describe);
-    } else if (study->rc < 0) {
-        exchange_fail(exchange, ERROR_INVALID_SCHEMA, "schema %d has no descriptor: %s",
-                      definition->id, study->error.message);
-    } else {
-        definition->descriptor = str_clone(study->descriptor);
-        try_to_reply(exchange, operation->catalog);
+    const struct url_target *target = &exchange->target;
+    bool wants_highest_id = false;
+
+    if (str_is(target->segments[target->segment_count - 1], "schema")) {
+        exchange_reply(exchange, 200, exchange->json_type, str_bytes(text));
+    } else if (input_query_bool(exchange, "fetchMaxId", &wants_highest_id)) {
+        json_begin_object(&exchange->json, NULL);
+        entry_write(&exchange->json, entry, text);
+        if (wants_highest_id) {
+            json_put_int(
+                &exchange->json, "maxId",
+                MAX(exchange->site->broker->highest_schema_id, operation->catalog->highest_id));
+        }
+        json_end_object(&exchange->json);
     }
 }
 
-void get_schema(struct exchange *exchange)
+/* The context is the digest of what is being rendered. */
+void get_schema(struct operation *operation)
 {
-    const struct catalog *catalog = registry_catalog(exchange);
-    if (catalog != NULL && try_to_reply(exchange, catalog) != NULL) {
-        operation_query(exchange, describe);
+    struct exchange *exchange = operation->exchange;
+    struct uuid *studied = operation->context;
+    struct version_entry entry;
+    bool is_rendered;
+
+    struct definition *definition = find(exchange, operation->catalog, &entry);
+    if (definition == NULL || !request_format(exchange, entry.content, &is_rendered)) {
+        return;
+    }
+    if (!is_rendered || definition->rendering.data != NULL) {
+        reply(operation, &entry, is_rendered ? definition->rendering : entry.content->text);
+    } else if (operation->study == NULL || !uuid_equal(*studied, definition->digest)) {
+        /* While a study ran, the path may have come to mean another schema. */
+        struct study *study = study_new(operation->catalog, entry.content, SCHEMA_IS_STORED);
+        study->renders = true;
+        operation->context = studied = ARENA_NEW(exchange->arena, struct uuid);
+        *studied = definition->digest;
+        operation_study(operation, study, get_schema);
+    } else if (operation->study->rc < 0) {
+        exchange_fail(exchange, ERROR_INVALID_SCHEMA,
+                      "schema %d cannot be given in this format: %s", definition->id,
+                      operation->study->error.message);
+    } else {
+        definition->rendering = str_clone(operation->study->rendering);
+        reply(operation, &entry, definition->rendering);
     }
 }

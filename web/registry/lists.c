@@ -1,5 +1,6 @@
 /* web/registry/lists.c: the routes that answer with a list, each with the same filters. */
 #include "web/registry/requests.h"
+#include "web/registry/shipment.h"
 
 struct listing {
     struct exchange *exchange;
@@ -13,16 +14,16 @@ struct listing {
 
 struct subject_vec VEC_OF(const struct subject *);
 
-static bool begin(struct listing *listing, struct exchange *exchange)
+static bool begin(struct listing *listing, struct operation *operation)
 {
-    *listing = (struct listing){.exchange = exchange, .json = &exchange->json, .to_list = -1};
+    struct exchange *exchange = operation->exchange;
+    *listing = (struct listing){exchange, operation->catalog, &exchange->json, .to_list = -1};
     /* Python's client spells one of them in its own way. */
     bool is_valid = input_query_bool(exchange, "deleted", &listing->with_deleted) &&
                     input_query_bool(exchange, "deletedOnly", &listing->only_deleted) &&
                     input_query_bool(exchange, "deleted_only", &listing->only_deleted) &&
                     input_query_int(exchange, "offset", 0, INT32_MAX, &listing->to_skip) &&
-                    input_query_int(exchange, "limit", INT32_MIN, INT32_MAX, &listing->to_list) &&
-                    (listing->catalog = registry_catalog(exchange)) != NULL;
+                    input_query_int(exchange, "limit", INT32_MIN, INT32_MAX, &listing->to_list);
     listing->with_deleted |= listing->only_deleted;
     if (is_valid) {
         json_begin_array(listing->json, NULL);
@@ -39,12 +40,6 @@ static bool admits(struct listing *listing, bool is_deleted)
     }
     listing->to_list--;
     return true;
-}
-
-static void end(struct listing *listing)
-{
-    json_end_array(listing->json);
-    exchange_reply_json(listing->exchange, 200);
 }
 
 static int compare_subjects(const void *a, const void *b)
@@ -70,10 +65,10 @@ static struct subject_vec subjects_with_prefix(const struct listing *listing)
     return subjects;
 }
 
-void list_subjects(struct exchange *exchange)
+void list_subjects(struct operation *operation)
 {
     struct listing listing;
-    if (!begin(&listing, exchange)) {
+    if (!begin(&listing, operation)) {
         return;
     }
     struct subject_vec subjects = subjects_with_prefix(&listing);
@@ -83,15 +78,15 @@ void list_subjects(struct exchange *exchange)
         }
     }
     VEC_FINI(&subjects);
-    end(&listing);
+    json_end_array(listing.json);
 }
 
-void list_versions(struct exchange *exchange)
+void list_versions(struct operation *operation)
 {
     struct listing listing;
     const struct subject *subject;
-    if (!begin(&listing, exchange) ||
-        (subject = request_subject(exchange, listing.catalog, listing.with_deleted)) == NULL) {
+    if (!begin(&listing, operation) || (subject = request_subject(listing.exchange, listing.catalog,
+                                                                  listing.with_deleted)) == NULL) {
         return;
     }
     for (size_t i = 0; i < subject->versions.count; i++) {
@@ -99,17 +94,24 @@ void list_versions(struct exchange *exchange)
             json_put_int(listing.json, NULL, subject->versions.items[i]->number);
         }
     }
-    end(&listing);
+    json_end_array(listing.json);
 }
 
-void list_schemas(struct exchange *exchange)
+void list_schemas(struct operation *operation)
 {
     struct listing listing;
     bool only_latest = false;
-    if (!input_query_bool(exchange, "latestOnly", &only_latest) || !begin(&listing, exchange)) {
+    if (exchange_query(operation->exchange, "format").size > 0) {
+        exchange_fail(operation->exchange, 400,
+                      "a list has no format; ask for each schema by its id");
+        return;
+    }
+    if (!input_query_bool(operation->exchange, "latestOnly", &only_latest) ||
+        !begin(&listing, operation)) {
         return;
     }
     struct subject_vec subjects = subjects_with_prefix(&listing);
+    struct shipment *shipment = operation->context = shipment_new(listing.exchange);
     for (size_t s = 0; s < subjects.count; s++) {
         const struct subject *subject = subjects.items[s];
         const struct version *latest =
@@ -117,21 +119,20 @@ void list_schemas(struct exchange *exchange)
         for (size_t v = 0; v < subject->versions.count; v++) {
             const struct version *version = subject->versions.items[v];
             if ((!only_latest || version == latest) && admits(&listing, version->is_deleted)) {
-                struct version_entry entry = entry_of(version);
-                reply_with_entry(exchange, &entry, STR_NULL);
+                shipment_add(shipment, version);
             }
         }
     }
     VEC_FINI(&subjects);
-    end(&listing);
+    operation->successor = shipment_send;
 }
 
-static void list_uses(struct exchange *exchange, bool with_numbers)
+static void list_uses(struct operation *operation, bool with_numbers)
 {
     struct listing listing;
     const struct definition *definition;
-    if (!begin(&listing, exchange) ||
-        (definition = request_definition(exchange, listing.catalog)) == NULL) {
+    if (!begin(&listing, operation) ||
+        (definition = request_definition(listing.exchange, listing.catalog)) == NULL) {
         return;
     }
     struct map named = {0};
@@ -152,25 +153,25 @@ static void list_uses(struct exchange *exchange, bool with_numbers)
         }
     }
     map_fini(&named);
-    end(&listing);
+    json_end_array(listing.json);
 }
 
-void list_versions_of_id(struct exchange *exchange)
+void list_versions_of_id(struct operation *operation)
 {
-    list_uses(exchange, true);
+    list_uses(operation, true);
 }
 
-void list_subjects_of_id(struct exchange *exchange)
+void list_subjects_of_id(struct operation *operation)
 {
-    list_uses(exchange, false);
+    list_uses(operation, false);
 }
 
-void list_ids_of_guid(struct exchange *exchange)
+void list_ids_of_guid(struct operation *operation)
 {
     struct listing listing;
     const struct definition *found;
-    if (!begin(&listing, exchange) ||
-        (found = request_definition(exchange, listing.catalog)) == NULL) {
+    if (!begin(&listing, operation) ||
+        (found = request_definition(listing.exchange, listing.catalog)) == NULL) {
         return;
     }
     MAP_FOR_EACH (&listing.catalog->by_id, struct definition, definition) {
@@ -181,15 +182,15 @@ void list_ids_of_guid(struct exchange *exchange)
             json_end_object(listing.json);
         }
     }
-    end(&listing);
+    json_end_array(listing.json);
 }
 
-void list_referrers(struct exchange *exchange)
+void list_referrers(struct operation *operation)
 {
     struct listing listing;
     const struct version *version;
-    if (!begin(&listing, exchange) ||
-        (version = request_version(exchange, listing.catalog, true)) == NULL) {
+    if (!begin(&listing, operation) ||
+        (version = request_version(listing.exchange, listing.catalog, true)) == NULL) {
         return;
     }
     MAP_FOR_EACH (&listing.catalog->by_id, struct definition, definition) {
@@ -198,5 +199,5 @@ void list_referrers(struct exchange *exchange)
             json_put_int(listing.json, NULL, definition->id);
         }
     }
-    end(&listing);
+    json_end_array(listing.json);
 }

@@ -13,7 +13,7 @@ static bool read_policy(struct exchange *exchange, const struct catalog *catalog
                         struct str *subject, struct policy *policy)
 {
     bool inherits = false;
-    if (catalog == NULL || !read_scope(exchange, subject) ||
+    if (!read_scope(exchange, subject) ||
         !input_query_bool(exchange, "defaultToGlobal", &inherits)) {
         return false;
     }
@@ -43,13 +43,13 @@ static void write_config(struct json *json, const char *level_key, struct policy
     json_end_object(json);
 }
 
-void get_config(struct exchange *exchange)
+void get_config(struct operation *operation)
 {
+    struct exchange *exchange = operation->exchange;
     struct str subject;
     struct policy policy;
-    if (read_policy(exchange, registry_catalog(exchange), ERROR_NO_CONFIG, &subject, &policy)) {
+    if (read_policy(exchange, operation->catalog, ERROR_NO_CONFIG, &subject, &policy)) {
         write_config(&exchange->json, "compatibilityLevel", policy);
-        exchange_reply_json(exchange, 200);
     }
 }
 
@@ -85,14 +85,14 @@ static bool read_config(struct exchange *exchange, json_t *body, struct policy *
     return true;
 }
 
-static void store_config(struct operation *operation)
+void put_config(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
-    json_t *body = input_body(exchange);
+    json_t *body = operation->context;
     struct policy given = {0};
     struct str subject;
 
-    if (body != NULL && read_scope(exchange, &subject) && read_config(exchange, body, &given) &&
+    if (read_scope(exchange, &subject) && read_config(exchange, body, &given) &&
         request_may_change(exchange, operation->catalog, subject)) {
         struct policy policy = catalog_own_policy(operation->catalog, subject);
         policy.level = given.level != LEVEL_UNSET ? given.level : policy.level;
@@ -102,12 +102,7 @@ static void store_config(struct operation *operation)
     }
 }
 
-void put_config(struct exchange *exchange)
-{
-    operation_change(exchange, store_config);
-}
-
-static void erase_config(struct operation *operation)
+void delete_config(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
     struct str subject;
@@ -119,11 +114,6 @@ static void erase_config(struct operation *operation)
     }
 }
 
-void delete_config(struct exchange *exchange)
-{
-    operation_change(exchange, erase_config);
-}
-
 static void write_mode(struct json *json, enum mode mode)
 {
     json_begin_object(json, NULL);
@@ -131,13 +121,13 @@ static void write_mode(struct json *json, enum mode mode)
     json_end_object(json);
 }
 
-void get_mode(struct exchange *exchange)
+void get_mode(struct operation *operation)
 {
+    struct exchange *exchange = operation->exchange;
     struct str subject;
     struct policy policy;
-    if (read_policy(exchange, registry_catalog(exchange), ERROR_NO_MODE, &subject, &policy)) {
+    if (read_policy(exchange, operation->catalog, ERROR_NO_MODE, &subject, &policy)) {
         write_mode(&exchange->json, policy.mode);
-        exchange_reply_json(exchange, 200);
     }
 }
 
@@ -152,15 +142,14 @@ static bool has_live_versions(const struct catalog *catalog, struct str name)
     return false;
 }
 
-static void store_mode(struct operation *operation)
+void put_mode(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
-    const json_t *body = input_body(exchange);
+    const json_t *body = operation->context;
     struct str subject;
     bool is_forced = false;
 
-    if (body == NULL || !read_scope(exchange, &subject) ||
-        !input_query_bool(exchange, "force", &is_forced)) {
+    if (!read_scope(exchange, &subject) || !input_query_bool(exchange, "force", &is_forced)) {
         return;
     }
     enum mode mode = name_index(mode_names, json_str(json_object_get(body, "mode")));
@@ -178,12 +167,7 @@ static void store_mode(struct operation *operation)
     }
 }
 
-void put_mode(struct exchange *exchange)
-{
-    operation_change(exchange, store_mode);
-}
-
-static void erase_mode(struct operation *operation)
+void delete_mode(struct operation *operation)
 {
     struct str subject;
     struct policy policy;
@@ -191,9 +175,4 @@ static void erase_mode(struct operation *operation)
         change_put_mode(&operation->change, subject, MODE_UNSET);
         write_mode(&operation->exchange->json, policy.mode);
     }
-}
-
-void delete_mode(struct exchange *exchange)
-{
-    operation_change(exchange, erase_mode);
 }

@@ -3,8 +3,13 @@
 #include "broker/store.h"
 #include "web/registry/requests.h"
 
-/* What a request asks for beside its schema. It lasts from the first step to the second. */
+/* A request's schema, and what it asks for beside that. */
 struct proposal {
+    const json_t *body;
+    struct content content;
+    int rc; /* Of reading the content. */
+    struct error error;
+
     struct str subject;
     int64_t id; /* These two are 0 or less unless they are given. */
     int64_t number;
@@ -12,18 +17,29 @@ struct proposal {
     bool is_verbose;
 };
 
+void *proposal_read(struct exchange *exchange, const json_t *body)
+{
+    struct proposal *proposal = ARENA_NEW(exchange->arena, struct proposal);
+    proposal->body = body;
+    proposal->rc = content_read(body, exchange->arena, &proposal->content, &proposal->error);
+    if (json_array_size(json_object_get(body, "schemaTagsToAdd")) > 0 ||
+        json_array_size(json_object_get(body, "schemaTagsToRemove")) > 0) {
+        proposal->rc = error_set(&proposal->error, -EINVAL,
+                                 "tags cannot be added or removed; write them in the schema");
+    }
+    return proposal;
+}
+
 /* NULL if the exchange has failed. */
-static struct study *read_proposal(struct operation *operation, enum schema_rigor rigor)
+static struct study *study_proposal(struct operation *operation, enum schema_rigor rigor)
 {
     struct exchange *exchange = operation->exchange;
-    struct proposal *proposal = ARENA_NEW(exchange->arena, struct proposal);
-    const json_t *body = input_body(exchange);
+    struct proposal *proposal = operation->context;
+    const json_t *body = proposal->body;
     bool normalizes = false;
-    struct content content;
-    struct error error;
+    bool renders;
 
-    operation->context = proposal;
-    if (body == NULL || !request_new_subject(exchange, &proposal->subject) ||
+    if (!request_new_subject(exchange, &proposal->subject) ||
         !input_query_bool(exchange, "normalize", &normalizes) ||
         !input_query_bool(exchange, "deleted", &proposal->with_deleted) ||
         !input_query_bool(exchange, "verbose", &proposal->is_verbose) ||
@@ -31,13 +47,17 @@ static struct study *read_proposal(struct operation *operation, enum schema_rigo
         !input_int(exchange, body, "version", INPUT_OPTIONAL, -1, INT32_MAX, &proposal->number)) {
         return NULL;
     }
-    if (content_read(body, exchange->arena, &content, &error) < 0) {
-        exchange_fail(exchange, ERROR_INVALID_SCHEMA, "%s", error.message);
+    if (proposal->rc < 0) {
+        exchange_fail(exchange, ERROR_INVALID_SCHEMA, "%s", proposal->error.message);
+        return NULL;
+    }
+    if (!request_format(exchange, &proposal->content, &renders)) {
         return NULL;
     }
     struct policy policy = catalog_policy(operation->catalog, proposal->subject);
-    struct study *study = study_new(operation->catalog, &content, rigor);
+    struct study *study = study_new(operation->catalog, &proposal->content, rigor);
     study->normalizes = normalizes || policy.normalize == FLAG_ON;
+    study->renders = renders;
     study->level = policy.level;
     return study;
 }
@@ -104,9 +124,10 @@ static const struct version *find_match(const struct study *study, const struct 
 
 static void reply(struct operation *operation, struct version_entry entry)
 {
-    bool is_serialized = request_wants_descriptor(operation->exchange, entry.content);
-    reply_with_entry(operation->exchange, &entry,
-                     is_serialized ? operation->study->descriptor : STR_NULL);
+    struct json *json = &operation->exchange->json;
+    json_begin_object(json, NULL);
+    entry_write(json, &entry, operation->study->rendering);
+    json_end_object(json);
 }
 
 /* Registering */
@@ -155,9 +176,10 @@ static bool choose_id(struct operation *operation, struct version_entry *entry)
     const struct proposal *proposal = operation->context;
     const struct catalog *catalog = operation->catalog;
     struct broker *broker = exchange->site->broker;
+    struct uuid digest = content_digest(entry->content);
     const struct definition *known = proposal->id > 0
                                          ? catalog_definition(catalog, (int32_t)proposal->id)
-                                         : catalog_find_content(catalog, entry->content);
+                                         : catalog_find_content(catalog, entry->content, digest);
     if (known != NULL) {
         if (!content_equal(&known->content, entry->content) && !is_match(operation->study, known)) {
             exchange_fail(exchange, ERROR_NOT_PERMITTED, "the id %d belongs to another schema",
@@ -175,7 +197,7 @@ static bool choose_id(struct operation *operation, struct version_entry *entry)
         return false;
     }
     entry->id = proposal->id > 0 ? (int32_t)proposal->id : highest + 1;
-    entry->guid = content_digest(entry->content);
+    entry->guid = digest;
     if (cluster_claim_schema_id(broker->store->cluster, entry->id) != KAFKA_NONE) {
         exchange_fail(exchange, ERROR_STORE, "the id could not be stored; see the broker's log");
         return false;
@@ -246,12 +268,12 @@ static void finish_registering(struct operation *operation)
     }
 }
 
-static void begin_registering(struct operation *operation)
+void register_schema(struct operation *operation)
 {
     const struct catalog *catalog = operation->catalog;
     struct str name = exchange_parameter(operation->exchange, "subject");
     bool imports = catalog_policy(catalog, name).mode == MODE_IMPORT;
-    struct study *study = read_proposal(operation, imports ? SCHEMA_IS_STORED : SCHEMA_IS_NEW);
+    struct study *study = study_proposal(operation, imports ? SCHEMA_IS_STORED : SCHEMA_IS_NEW);
     if (study == NULL) {
         return;
     }
@@ -263,11 +285,6 @@ static void begin_registering(struct operation *operation)
     study->level = imports ? LEVEL_NONE : study->level;
     add_versions(study, catalog, name);
     operation_study(operation, study, finish_registering);
-}
-
-void register_schema(struct exchange *exchange)
-{
-    operation_change(exchange, begin_registering);
 }
 
 /* Looking up */
@@ -290,19 +307,14 @@ static void finish_lookup(struct operation *operation)
     }
 }
 
-static void begin_lookup(struct operation *operation)
+void look_up_schema(struct operation *operation)
 {
-    struct study *study = read_proposal(operation, SCHEMA_IS_STORED);
+    struct study *study = study_proposal(operation, SCHEMA_IS_STORED);
     if (study != NULL) {
         study->level = LEVEL_NONE;
         add_versions(study, operation->catalog, exchange_parameter(operation->exchange, "subject"));
         operation_study(operation, study, finish_lookup);
     }
-}
-
-void look_up_schema(struct exchange *exchange)
-{
-    operation_query(exchange, begin_lookup);
 }
 
 /* Checking */
@@ -334,7 +346,7 @@ static void finish_check(struct operation *operation)
     json_end_object(json);
 }
 
-static void begin_check(struct operation *operation)
+void check_schema(struct operation *operation)
 {
     struct exchange *exchange = operation->exchange;
     const struct catalog *catalog = operation->catalog;
@@ -351,7 +363,7 @@ static void begin_check(struct operation *operation)
         exchange_fail(exchange, ERROR_NO_VERSION, "Version %d not found.", number);
         return;
     }
-    struct study *study = read_proposal(operation, SCHEMA_IS_NEW);
+    struct study *study = study_proposal(operation, SCHEMA_IS_NEW);
     if (study == NULL) {
         return;
     }
@@ -361,9 +373,4 @@ static void begin_check(struct operation *operation)
         study_add(study, catalog, version, study->level != LEVEL_NONE);
     }
     operation_study(operation, study, finish_check);
-}
-
-void check_schema(struct exchange *exchange)
-{
-    operation_query(exchange, begin_check);
 }

@@ -82,10 +82,48 @@ bool request_may_change(struct exchange *exchange, const struct catalog *catalog
     return true;
 }
 
-bool request_wants_descriptor(const struct exchange *exchange, const struct content *content)
+struct definition *request_definition(struct exchange *exchange, const struct catalog *catalog)
 {
-    return content->type == SCHEMA_PROTOBUF &&
-           str_is_folded(exchange_query(exchange, "format"), "serialized");
+    struct str text = request_parameter(exchange, "id");
+    struct definition *definition = NULL;
+    struct uuid guid;
+    int64_t id;
+
+    if (text.data == NULL) {
+        text = exchange_parameter(exchange, "guid");
+        definition =
+            guid_from_text(text, &guid) ? map_get(&catalog->by_guid, BYTES_OF(guid)) : NULL;
+    } else if (str_to_int64(text, &id) && id > 0 && id <= INT32_MAX) {
+        definition = catalog_definition(catalog, (int32_t)id);
+    }
+    if (definition == NULL) {
+        exchange_fail(exchange, ERROR_NO_SCHEMA, "Schema %.*s not found", STR_ARG(text));
+    }
+    return definition;
+}
+
+/* A client may ask for a descriptor before it knows the language, so the others go as they are. */
+bool request_format(struct exchange *exchange, const struct content *content, bool *is_rendered)
+{
+    struct str format = exchange_query(exchange, "format");
+    bool is_resolved = str_is_folded(format, "resolved");
+    bool is_serialized = str_is_folded(format, "serialized");
+
+    *is_rendered = is_resolved ? content->reference_count > 0
+                               : is_serialized && content->type == SCHEMA_PROTOBUF;
+    if (format.size > 0 && !is_resolved && !is_serialized) {
+        exchange_fail(exchange, 400,
+                      "format must be resolved, for Avro, or serialized, for Protobuf");
+        return false;
+    }
+    if (is_resolved && *is_rendered && content->type != SCHEMA_AVRO) {
+        exchange_fail(exchange, 400,
+                      "format=resolved is for Avro; fetch the references of this %s schema one by "
+                      "one",
+                      schema_type_name(content->type));
+        return false;
+    }
+    return true;
 }
 
 struct version_entry entry_of(const struct version *version)
@@ -101,13 +139,11 @@ struct version_entry entry_of(const struct version *version)
     };
 }
 
-void reply_with_entry(struct exchange *exchange, const struct version_entry *entry, struct str text)
+void entry_write(struct json *json, const struct version_entry *entry, struct str text)
 {
-    struct json *json = &exchange->json;
     struct content content = *entry->content;
     content.text = text.data != NULL ? text : content.text;
 
-    json_begin_object(json, NULL);
     if (entry->subject.data != NULL) {
         json_put_str(json, "subject", entry->subject);
         json_put_int(json, "version", entry->number);
@@ -118,5 +154,4 @@ void reply_with_entry(struct exchange *exchange, const struct version_entry *ent
     if (entry->is_deleted) {
         json_put_bool(json, "deleted", true);
     }
-    json_end_object(json);
 }

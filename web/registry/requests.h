@@ -5,6 +5,7 @@
 #define WEB_REGISTRY_REQUESTS_H
 
 #include "web/input.h"
+#include "web/registry/content.h"
 #include "web/registry/operation.h"
 
 /* Confluent's codes. */
@@ -45,46 +46,51 @@ struct version *request_version(struct exchange *exchange, const struct catalog 
 bool request_may_change(struct exchange *exchange, const struct catalog *catalog,
                         struct str subject);
 
-/* Whether the client wants this content as a serialized descriptor. */
-bool request_wants_descriptor(const struct exchange *exchange, const struct content *content);
-
-struct version_entry entry_of(const struct version *version);
-
-/* Without a subject, only the schema is described. A `text` that is not null replaces its own. */
-void reply_with_entry(struct exchange *exchange, const struct version_entry *entry,
-                      struct str text);
-
-/* lists.c */
-void list_subjects(struct exchange *exchange);
-void list_versions(struct exchange *exchange);
-void list_schemas(struct exchange *exchange);
-void list_versions_of_id(struct exchange *exchange);
-void list_subjects_of_id(struct exchange *exchange);
-void list_ids_of_guid(struct exchange *exchange);
-void list_referrers(struct exchange *exchange);
-
-/* get.c */
-struct definition *request_definition(struct exchange *exchange, const struct catalog *catalog);
-void get_schema(struct exchange *exchange);
-
-/* register.c */
-void register_schema(struct exchange *exchange);
-void look_up_schema(struct exchange *exchange);
-void check_schema(struct exchange *exchange);
-
-/* delete.c */
-void delete_subject(struct exchange *exchange);
-void delete_version(struct exchange *exchange);
-
-/* policy.c */
-void get_config(struct exchange *exchange);
-void put_config(struct exchange *exchange);
-void delete_config(struct exchange *exchange);
-void get_mode(struct exchange *exchange);
-void put_mode(struct exchange *exchange);
-void delete_mode(struct exchange *exchange);
+/* Whether ?format asks for this content as schema_render gives it. */
+bool request_format(struct exchange *exchange, const struct content *content, bool *is_rendered);
 
 /* Null if the route has no such parameter. */
 struct str request_parameter(const struct exchange *exchange, const char *name);
+
+/* The {id} or {guid} of the path. */
+struct definition *request_definition(struct exchange *exchange, const struct catalog *catalog);
+
+struct version_entry entry_of(const struct version *version);
+
+/* As members of the object that is being written. Without a subject, only the schema is described.
+ * A `text` that is not null replaces its own. */
+void entry_write(struct json *json, const struct version_entry *entry, struct str text);
+
+/* The first steps of operations */
+
+/* lists.c */
+void list_subjects(struct operation *operation);
+void list_versions(struct operation *operation);
+void list_schemas(struct operation *operation);
+void list_versions_of_id(struct operation *operation);
+void list_subjects_of_id(struct operation *operation);
+void list_ids_of_guid(struct operation *operation);
+void list_referrers(struct operation *operation);
+
+/* get.c */
+void get_schema(struct operation *operation);
+
+/* register.c. The context is what proposal_read has returned, as `prepare` of body_read. */
+void *proposal_read(struct exchange *exchange, const json_t *body);
+void register_schema(struct operation *operation);
+void look_up_schema(struct operation *operation);
+void check_schema(struct operation *operation);
+
+/* delete.c */
+void delete_subject(struct operation *operation);
+void delete_version(struct operation *operation);
+
+/* policy.c. The context of a put is the body. */
+void get_config(struct operation *operation);
+void put_config(struct operation *operation);
+void delete_config(struct operation *operation);
+void get_mode(struct operation *operation);
+void put_mode(struct operation *operation);
+void delete_mode(struct operation *operation);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "broker/cluster/cluster.h"
 #include "broker/store.h"
+#include "web/body.h"
 #include "web/console.h"
 #include "web/registry/requests.h"
 
@@ -65,38 +66,81 @@ static void get_version(struct exchange *exchange)
     exchange_reply_json(exchange, 200);
 }
 
+static void *keep_body(struct exchange *exchange, const json_t *body)
+{
+    (void)exchange;
+    return (void *)body;
+}
+
+/* Each defines serve_STEP, the handler that starts an operation with that step. */
+#define SERVE(start, step)                              \
+    static void serve_##step(struct exchange *exchange) \
+    {                                                   \
+        start(exchange, step);                          \
+    }
+#define SERVE_WITH_BODY(start, step, prepare)                         \
+    static void start_##step(struct exchange *exchange, json_t *body) \
+    {                                                                 \
+        (void)body;                                                   \
+        start(exchange, step);                                        \
+    }                                                                 \
+    static void serve_##step(struct exchange *exchange)               \
+    {                                                                 \
+        body_read(exchange, prepare, start_##step);                   \
+    }
+
+SERVE(operation_query, get_schema)
+SERVE(operation_query, list_subjects_of_id)
+SERVE(operation_query, list_versions_of_id)
+SERVE(operation_query, list_ids_of_guid)
+SERVE(operation_query, list_schemas)
+SERVE(operation_query, list_subjects)
+SERVE(operation_query, list_versions)
+SERVE(operation_query, list_referrers)
+SERVE(operation_query, get_config)
+SERVE(operation_query, get_mode)
+SERVE(operation_change, delete_subject)
+SERVE(operation_change, delete_version)
+SERVE(operation_change, delete_config)
+SERVE(operation_change, delete_mode)
+SERVE_WITH_BODY(operation_query, look_up_schema, proposal_read)
+SERVE_WITH_BODY(operation_query, check_schema, proposal_read)
+SERVE_WITH_BODY(operation_change, register_schema, proposal_read)
+SERVE_WITH_BODY(operation_change, put_config, keep_body)
+SERVE_WITH_BODY(operation_change, put_mode, keep_body)
+
 static const struct route routes[] = {
-    {"GET", "/schemas/ids/{id}", get_schema},
-    {"GET", "/schemas/ids/{id}/schema", get_schema},
-    {"GET", "/schemas/ids/{id}/subjects", list_subjects_of_id},
-    {"GET", "/schemas/ids/{id}/versions", list_versions_of_id},
-    {"GET", "/schemas/guids/{guid}", get_schema},
-    {"GET", "/schemas/guids/{guid}/ids", list_ids_of_guid},
+    {"GET", "/schemas/ids/{id}", serve_get_schema},
+    {"GET", "/schemas/ids/{id}/schema", serve_get_schema},
+    {"GET", "/schemas/ids/{id}/subjects", serve_list_subjects_of_id},
+    {"GET", "/schemas/ids/{id}/versions", serve_list_versions_of_id},
+    {"GET", "/schemas/guids/{guid}", serve_get_schema},
+    {"GET", "/schemas/guids/{guid}/ids", serve_list_ids_of_guid},
     {"GET", "/schemas/types", list_types},
-    {"GET", "/schemas", list_schemas},
-    {"GET", "/subjects", list_subjects},
-    {"POST", "/subjects/{subject}", look_up_schema},
-    {"DELETE", "/subjects/{subject}", delete_subject},
-    {"GET", "/subjects/{subject}/versions", list_versions},
-    {"POST", "/subjects/{subject}/versions", register_schema},
-    {"GET", "/subjects/{subject}/versions/{version}", get_schema},
-    {"DELETE", "/subjects/{subject}/versions/{version}", delete_version},
-    {"GET", "/subjects/{subject}/versions/{version}/schema", get_schema},
-    {"GET", "/subjects/{subject}/versions/{version}/referencedby", list_referrers},
-    {"POST", "/compatibility/subjects/{subject}/versions", check_schema},
-    {"POST", "/compatibility/subjects/{subject}/versions/{version}", check_schema},
-    {"GET", "/config", get_config},
-    {"PUT", "/config", put_config},
-    {"DELETE", "/config", delete_config},
-    {"GET", "/config/{subject}", get_config},
-    {"PUT", "/config/{subject}", put_config},
-    {"DELETE", "/config/{subject}", delete_config},
-    {"GET", "/mode", get_mode},
-    {"PUT", "/mode", put_mode},
-    {"DELETE", "/mode", delete_mode},
-    {"GET", "/mode/{subject}", get_mode},
-    {"PUT", "/mode/{subject}", put_mode},
-    {"DELETE", "/mode/{subject}", delete_mode},
+    {"GET", "/schemas", serve_list_schemas},
+    {"GET", "/subjects", serve_list_subjects},
+    {"POST", "/subjects/{subject}", serve_look_up_schema},
+    {"DELETE", "/subjects/{subject}", serve_delete_subject},
+    {"GET", "/subjects/{subject}/versions", serve_list_versions},
+    {"POST", "/subjects/{subject}/versions", serve_register_schema},
+    {"GET", "/subjects/{subject}/versions/{version}", serve_get_schema},
+    {"DELETE", "/subjects/{subject}/versions/{version}", serve_delete_version},
+    {"GET", "/subjects/{subject}/versions/{version}/schema", serve_get_schema},
+    {"GET", "/subjects/{subject}/versions/{version}/referencedby", serve_list_referrers},
+    {"POST", "/compatibility/subjects/{subject}/versions", serve_check_schema},
+    {"POST", "/compatibility/subjects/{subject}/versions/{version}", serve_check_schema},
+    {"GET", "/config", serve_get_config},
+    {"PUT", "/config", serve_put_config},
+    {"DELETE", "/config", serve_delete_config},
+    {"GET", "/config/{subject}", serve_get_config},
+    {"PUT", "/config/{subject}", serve_put_config},
+    {"DELETE", "/config/{subject}", serve_delete_config},
+    {"GET", "/mode", serve_get_mode},
+    {"PUT", "/mode", serve_put_mode},
+    {"DELETE", "/mode", serve_delete_mode},
+    {"GET", "/mode/{subject}", serve_get_mode},
+    {"PUT", "/mode/{subject}", serve_put_mode},
+    {"DELETE", "/mode/{subject}", serve_delete_mode},
     {"GET", "/associations/resources/{namespace}/{name}", list_associations},
     {"GET", "/contexts", list_contexts},
     {"GET", "/v1/metadata/id", get_cluster_id},

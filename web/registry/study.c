@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "base/base64.h"
-
 enum { BYTES_PER_STEP = 8 }; /* Parsing an old version counts as work of the comparison. */
 
 struct held_source {
@@ -78,7 +76,6 @@ struct study *study_new(const struct catalog *catalog, const struct content *con
 {
     struct study *study = NEW(struct study);
     study->content = content_copy(content, &study->arena);
-    study->digest = rigor == SCHEMA_IS_STORED ? content_digest(content) : (struct uuid){0};
     study->rigor = rigor;
     study->rc = pin_references(study, catalog);
     study->source = study->rc == 0 ? resolve(study, catalog, &study->content, 0) : NULL;
@@ -195,11 +192,12 @@ void study_run(struct study *study)
     study->content.text =
         arena_copy_str(&study->arena, study->normalizes ? schema->normalized : schema->canonical);
 
-    struct buffer descriptor = {0};
-    base64_encode(schema->descriptor, &descriptor);
-    study->descriptor = arena_copy_str(&study->arena, buffer_str(&descriptor));
-    buffer_fini(&descriptor);
-
+    if (study->renders) {
+        struct buffer rendering = {0};
+        study->rc = schema_render(schema, &rendering, &study->error);
+        study->rendering = arena_copy_str(&study->arena, buffer_str(&rendering));
+        buffer_fini(&rendering);
+    }
     for (size_t i = 0; i < study->peers.count; i++) {
         study_peer(study, schema, &study->peers.items[i]);
     }

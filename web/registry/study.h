@@ -20,16 +20,16 @@ struct study {
     /* The schema, with each reference to a latest version pinned. After the run, its text is the
      * canonical or the normalized one. */
     struct content content;
-    struct uuid digest; /* Of the content as it was given, if that is a stored one. */
     enum schema_rigor rigor;
     bool normalizes;
+    bool renders;
     enum level level;
 
     /* The results. Schemas with one fingerprint differ only in layout, order and metadata. */
     int rc;
     struct error error;
     struct uuid fingerprint;
-    struct str descriptor; /* In base64. */
+    struct str rendering; /* If it `renders`. */
     struct findings findings;
 
     struct arena arena;

@@ -84,8 +84,16 @@ static int code_of(enum kafka_error error)
 void rest_fail(struct exchange *exchange, enum kafka_error error, struct str about,
                struct str message)
 {
-    exchange_fail(exchange, code_of(error), "%.*s: %s%s%.*s", STR_ARG(about),
+    exchange_fail(exchange, code_of(error), "%.*s: %s%s%.*s",
+                  (int)MIN(about.size, (size_t)REST_MAX_NAME_BYTES), about.data,
                   kafka_error_name(error), message.size > 0 ? ": " : "", STR_ARG(message));
+}
+
+struct kafka_call *rest_call(struct exchange *exchange, int16_t key, int16_t version)
+{
+    struct kafka_call *call = kafka_call_for(exchange, key, version);
+    call->is_client = true;
+    return call;
 }
 
 const void *rest_response(struct kafka_call *call)
@@ -96,42 +104,20 @@ const void *rest_response(struct kafka_call *call)
     return call->resp;
 }
 
-static void release_json(void *value)
+bool rest_are_objects(const json_t *array)
 {
-    json_decref(value);
-}
-
-json_t *rest_body(struct exchange *exchange)
-{
-    struct str text = buffer_str(&exchange->request->body);
-    struct error error = {"it is another kind of value"};
-    json_t *body =
-        json_text_load(str_trim(text).size > 0 ? text : STR("{}"), JSON_IS_TYPED, &error);
-    exchange_defer(exchange, release_json, body);
-    if (!json_is_object(body)) {
-        exchange_fail(exchange, 400, "the body is not a JSON object: %s", error.message);
-        return NULL;
-    }
-    return body;
-}
-
-const json_t *rest_objects(struct exchange *exchange, const json_t *body, const char *name)
-{
-    const json_t *array = json_object_get(body, name);
-    bool is_valid = json_is_array(array);
     for (size_t i = 0; i < json_array_size(array); i++) {
-        is_valid &= json_is_object(json_array_get(array, i));
+        if (!json_is_object(json_array_get(array, i))) {
+            return false;
+        }
     }
-    if (!is_valid) {
-        exchange_fail(exchange, REST_INVALID_BODY, "\"%s\" must be an array of objects", name);
-    }
-    return is_valid ? array : NULL;
+    return json_is_array(array);
 }
 
 void rest_ask_for_topic(struct exchange *exchange, bool may_create, void *context,
                         void (*done)(struct kafka_call *call))
 {
-    struct kafka_call *call = kafka_call_for(exchange, API_METADATA, 12);
+    struct kafka_call *call = rest_call(exchange, API_METADATA, 12);
     struct metadata_req *req = call->req;
     req->topics = metadata_req_topic_array(call->arena, 1);
     req->topics.items[0].name = exchange_parameter(exchange, "topic");

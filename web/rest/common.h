@@ -5,7 +5,7 @@
 #define WEB_REST_COMMON_H
 
 #include "protocol/messages/metadata.h"
-#include "schema/json_text.h"
+#include "web/body.h"
 #include "web/input.h"
 #include "web/kafka_call.h"
 
@@ -49,14 +49,14 @@ bool rest_is_retriable(enum kafka_error error);
 void rest_fail(struct exchange *exchange, enum kafka_error error, struct str about,
                struct str message);
 
+/* As kafka_call_for, as a client's call. */
+struct kafka_call *rest_call(struct exchange *exchange, int16_t key, int16_t version);
+
 /* The response of an exchange's call. */
 const void *rest_response(struct kafka_call *call);
 
-/* The body, which must be an object; none counts as an empty one. Trailing commas are allowed. */
-json_t *rest_body(struct exchange *exchange);
-
-/* A member that must be an array of objects. */
-const json_t *rest_objects(struct exchange *exchange, const json_t *body, const char *name);
+/* Whether it is an array with nothing but objects. */
+bool rest_are_objects(const json_t *array);
 
 /* Asks for the metadata of the path's {topic}. `done` goes on with rest_topic. */
 void rest_ask_for_topic(struct exchange *exchange, bool may_create, void *context,
@@ -70,6 +70,9 @@ const struct metadata_resp_partition *rest_partition(struct exchange *exchange,
 /* NULL if there is none. */
 const struct metadata_resp_partition *metadata_partition(const struct metadata_resp_topic *topic,
                                                          int64_t index);
+
+/* topics.c: replies with the names of all that are not internal. */
+void rest_list_topics(struct exchange *exchange);
 
 int compare_strs(const void *a, const void *b);
 

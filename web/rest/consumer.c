@@ -88,12 +88,19 @@ void consumer_interrupt(struct consumer *consumer)
     consumer_resume(consumer, 0);
 }
 
+struct kafka_call *consumer_side_call(struct consumer *consumer, int16_t key, int16_t version)
+{
+    struct kafka_call *call =
+        kafka_call_new(consumer->site, consumer->peer, consumer->principal, key, version);
+    call->context = consumer;
+    call->is_client = true;
+    return call;
+}
+
 struct kafka_call *consumer_call(struct consumer *consumer, int16_t key, int16_t version)
 {
     ASSERT(consumer->call == NULL);
-    consumer->call =
-        kafka_call_new(consumer->site, consumer->peer, consumer->principal, key, version);
-    consumer->call->context = consumer;
+    consumer->call = consumer_side_call(consumer, key, version);
     return consumer->call;
 }
 

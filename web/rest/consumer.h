@@ -8,10 +8,9 @@
 
 #include "base/map.h"
 #include "broker/pattern.h"
-#include "web/rest/common.h"
+#include "web/rest/settings.h"
 
 enum { NO_OFFSET = -1 };
-#define NO_SEEK INT64_MIN
 
 /* A partition, with an offset in it. */
 struct cursor {
@@ -52,8 +51,7 @@ struct consumer {
     struct peer peer;
     int64_t store_generation;
     enum record_format format;
-    int64_t
-        reset_ms; /* Where to start without an offset, as a seek; NO_SEEK makes that an error. */
+    int64_t reset_ms;
     bool commits_automatically;
     int32_t min_bytes;
     int64_t poll_ms;
@@ -106,7 +104,9 @@ void consumer_interrupt(struct consumer *consumer);
 /* Has consumer_advance run from the loop, after a delay. */
 void consumer_resume(struct consumer *consumer, int64_t delay_ms);
 
+/* The one call in progress, and one beside it. The context of each is the consumer. */
 struct kafka_call *consumer_call(struct consumer *consumer, int16_t key, int16_t version);
+struct kafka_call *consumer_side_call(struct consumer *consumer, int16_t key, int16_t version);
 
 /* For each `done`: ends the call, and resumes the consumer. */
 struct consumer *consumer_answered(struct kafka_call *call);

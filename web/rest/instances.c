@@ -8,82 +8,14 @@
 enum {
     MAX_INSTANCES = 10 * 1000,
     MAX_ITEMS = 100 * 1000, /* Topics or partitions in one request. */
-    DEFAULT_POLL_MS = 1000,
     SHORTEST_POLL_MS = 100, /* Finding what is there already takes a few turns of the loop. */
     LONGEST_POLL_MS = 5 * 60 * 1000,
     MAX_POLL_BYTES = 64 * 1024 * 1024,
 };
 
-struct instance_settings {
-    struct str name;
-    enum record_format format;
-    int64_t reset_ms;
-    bool commits_automatically;
-    int64_t min_bytes;
-    int64_t poll_ms;
-};
-
 static void reply_empty(struct exchange *exchange)
 {
     exchange_reply(exchange, 204, NULL, BYTES_NULL);
-}
-
-/* Settings come as strings in most examples, and as numbers and booleans from some clients. */
-static struct str setting(struct exchange *exchange, const json_t *body, const char *name,
-                          const char *fallback)
-{
-    json_t *value = json_object_get(body, name);
-    if (value == NULL || json_is_null(value) || json_is_string(value)) {
-        return json_is_string(value) ? json_str(value) : str_from(fallback);
-    }
-    struct buffer text = {0};
-    json_put_tree(&(struct json){.out = &text}, NULL, value, false);
-    struct str kept = arena_copy_str(exchange->arena, buffer_str(&text));
-    buffer_fini(&text);
-    return kept;
-}
-
-/* Returns what is wrong, or NULL. v1 has "id", "smallest" and "largest". */
-static const char *read_settings(struct exchange *exchange, const json_t *body,
-                                 struct instance_settings *settings)
-{
-    struct str format = setting(exchange, body, "format", "binary");
-    struct str reset = setting(exchange, body, "auto.offset.reset", "latest");
-    struct str commits = setting(exchange, body, "auto.commit.enable", "true");
-
-    settings->name = setting(exchange, body, json_object_get(body, "name") ? "name" : "id", NULL);
-    settings->format = str_is_folded(format, "json") ? FORMAT_JSON : FORMAT_BINARY;
-    settings->commits_automatically = str_is_folded(commits, "true");
-    settings->reset_ms = NO_SEEK;
-    if (str_is_folded(reset, "earliest") || str_is_folded(reset, "smallest")) {
-        settings->reset_ms = OFFSET_AT_START;
-    } else if (str_is_folded(reset, "latest") || str_is_folded(reset, "largest")) {
-        settings->reset_ms = OFFSET_AT_END;
-    } else if (!str_is_folded(reset, "none")) {
-        return "auto.offset.reset must be earliest, latest or none";
-    }
-    if (settings->format != FORMAT_JSON && !str_is_folded(format, "binary")) {
-        return "format must be binary or json; read records with a schema as binary";
-    }
-    if (!settings->commits_automatically && !str_is_folded(commits, "false")) {
-        return "auto.commit.enable must be true or false";
-    }
-    if (!str_to_int64(setting(exchange, body, "fetch.min.bytes", "1"), &settings->min_bytes) ||
-        settings->min_bytes < -1 || settings->min_bytes > INT32_MAX) {
-        return "fetch.min.bytes must be a number of bytes";
-    }
-    struct str poll_ms = setting(exchange, body, "consumer.request.timeout.ms", NULL);
-    settings->poll_ms = DEFAULT_POLL_MS;
-    if (poll_ms.data != NULL &&
-        (!str_to_int64(poll_ms, &settings->poll_ms) || settings->poll_ms < 0)) {
-        return "consumer.request.timeout.ms must be a number of milliseconds";
-    }
-    if (settings->name.size > REST_MAX_NAME_BYTES ||
-        exchange_parameter(exchange, "group").size > REST_MAX_NAME_BYTES ||
-        (settings->name.size > 0 && memchr(settings->name.data, 0, settings->name.size) != NULL)) {
-        return "the name of a group or an instance is at most 1000 bytes of text";
-    }
-    return NULL;
 }
 
 /* From the Host header, so that it holds behind a mapped port. */
@@ -100,18 +32,13 @@ static void put_base_uri(struct exchange *exchange, struct str group, struct str
     buffer_fini(&uri);
 }
 
-static void create_instance(struct exchange *exchange)
+static void create_instance(struct exchange *exchange, json_t *body)
 {
     struct str group = exchange_parameter(exchange, "group");
     struct instance_settings settings;
+    struct str name;
     rest_choose_media_type(exchange, FORMAT_UNSTATED);
-    const json_t *body = rest_body(exchange);
-    if (body == NULL) {
-        return;
-    }
-    const char *problem = read_settings(exchange, body, &settings);
-    if (problem != NULL) {
-        exchange_fail(exchange, REST_INVALID_CONFIG, "%s", problem);
+    if (!instance_settings_read(exchange, body, &name, &settings)) {
         return;
     }
     if (exchange->site->rest->consumers.count >= MAX_INSTANCES) {
@@ -119,25 +46,25 @@ static void create_instance(struct exchange *exchange)
                       MAX_INSTANCES);
         return;
     }
-    if (settings.name.size == 0) {
-        settings.name = arena_format(exchange->arena, "rest-consumer-%s",
-                                     uuid_hex(uuid_random(exchange->site->runtime->random)).text);
+    if (name.size == 0) {
+        name = arena_format(exchange->arena, "rest-consumer-%s",
+                            uuid_hex(uuid_random(exchange->site->runtime->random)).text);
     }
-    struct consumer *consumer = consumer_new(exchange, group, settings.name);
+    struct consumer *consumer = consumer_new(exchange, group, name);
     if (consumer == NULL) {
         exchange_fail(exchange, REST_NAME_IS_TAKEN, "the group has an instance %.*s already",
-                      STR_ARG(settings.name));
+                      STR_ARG(name));
         return;
     }
     consumer->format = settings.format;
     consumer->reset_ms = settings.reset_ms;
     consumer->commits_automatically = settings.commits_automatically;
-    consumer->min_bytes = (int32_t)MAX(settings.min_bytes, 1);
+    consumer->min_bytes = (int32_t)settings.min_bytes;
     consumer->poll_ms = settings.poll_ms;
 
     json_begin_object(&exchange->json, NULL);
-    json_put_str(&exchange->json, "instance_id", settings.name);
-    put_base_uri(exchange, group, settings.name);
+    json_put_str(&exchange->json, "instance_id", name);
+    put_base_uri(exchange, group, name);
     json_end_object(&exchange->json);
     exchange_reply_json(exchange, 200);
 }
@@ -201,19 +128,18 @@ static void subscribe_to_pattern(struct exchange *exchange, struct consumer *con
     }
 }
 
-static void subscribe(struct exchange *exchange)
+static void subscribe(struct exchange *exchange, json_t *body)
 {
     struct consumer *consumer = consumer_find(exchange);
-    const json_t *body = consumer != NULL ? rest_body(exchange) : NULL;
     struct str pattern = STR_NULL;
-    if (body == NULL || !input_str(exchange, body, "topic_pattern", INPUT_OPTIONAL, &pattern)) {
+    if (consumer == NULL || !input_str(exchange, body, "topic_pattern", INPUT_OPTIONAL, &pattern)) {
         return;
     }
     const json_t *names = json_object_get(body, "topics");
     size_t count = json_array_size(names);
-    struct str *topics = ARENA_ARRAY(exchange->arena, struct str, count);
     bool is_valid = count > 0 && count <= MAX_ITEMS;
-    for (size_t i = 0; i < count; i++) {
+    struct str *topics = ARENA_ARRAY(exchange->arena, struct str, is_valid ? count : 0);
+    for (size_t i = 0; is_valid && i < count; i++) {
         topics[i] = json_str(json_array_get(names, i));
         is_valid &= topics[i].size > 0 && topics[i].size <= REST_MAX_NAME_BYTES;
     }
@@ -253,11 +179,15 @@ static void get_subscription(struct exchange *exchange)
 static bool read_cursors(struct exchange *exchange, const json_t *body, const char *name,
                          bool with_offsets, struct cursor **cursors, size_t *count)
 {
-    const json_t *items = body != NULL ? rest_objects(exchange, body, name) : NULL;
-    *count = json_array_size(items);
+    *count = json_array_size(json_object_get(body, name));
     if (*count > MAX_ITEMS) {
         exchange_fail(exchange, REST_INVALID_BODY, "\"%s\" has more than %d items", name,
                       MAX_ITEMS);
+        return false;
+    }
+    const json_t *items = json_object_get(body, name);
+    if (!rest_are_objects(items)) {
+        exchange_fail(exchange, REST_INVALID_BODY, "\"%s\" must be an array of objects", name);
         return false;
     }
     *cursors = ARENA_ARRAY(exchange->arena, struct cursor, *count);
@@ -275,16 +205,15 @@ static bool read_cursors(struct exchange *exchange, const json_t *body, const ch
         }
         cursor->partition = (int32_t)partition;
     }
-    return items != NULL;
+    return true;
 }
 
-static void assign_partitions(struct exchange *exchange)
+static void assign_partitions(struct exchange *exchange, json_t *body)
 {
     struct consumer *consumer = consumer_find(exchange);
     struct cursor *cursors;
     size_t count;
-    if (consumer == NULL ||
-        !read_cursors(exchange, rest_body(exchange), "partitions", false, &cursors, &count) ||
+    if (consumer == NULL || !read_cursors(exchange, body, "partitions", false, &cursors, &count) ||
         !take_interest(exchange, consumer, INTEREST_PARTITIONS)) {
         return;
     }
@@ -362,10 +291,9 @@ static bool read_times(struct exchange *exchange, const json_t *items, struct cu
     return true;
 }
 
-static void seek(struct exchange *exchange)
+static void seek(struct exchange *exchange, json_t *body)
 {
     struct consumer *consumer = consumer_find(exchange);
-    const json_t *body = consumer != NULL ? rest_body(exchange) : NULL;
     const json_t *times = json_object_get(body, "timestamps");
     struct cursor *by_offset = NULL;
     struct cursor *by_time = NULL;
@@ -374,7 +302,7 @@ static void seek(struct exchange *exchange)
 
     bool has_offsets =
         json_array_size(times) == 0 || json_array_size(json_object_get(body, "offsets")) > 0;
-    if (body != NULL &&
+    if (consumer != NULL &&
         (!has_offsets ||
          read_cursors(exchange, body, "offsets", true, &by_offset, &offset_count)) &&
         (json_array_size(times) == 0 ||
@@ -388,13 +316,12 @@ static void seek(struct exchange *exchange)
     }
 }
 
-static void seek_to_edge(struct exchange *exchange, int64_t edge)
+static void seek_to_edge(struct exchange *exchange, const json_t *body, int64_t edge)
 {
     struct consumer *consumer = consumer_find(exchange);
     struct cursor *cursors;
     size_t count;
-    if (consumer == NULL ||
-        !read_cursors(exchange, rest_body(exchange), "partitions", false, &cursors, &count) ||
+    if (consumer == NULL || !read_cursors(exchange, body, "partitions", false, &cursors, &count) ||
         !are_assigned(exchange, consumer, cursors, count)) {
         return;
     }
@@ -411,25 +338,24 @@ static void seek_to_edge(struct exchange *exchange, int64_t edge)
     reply_empty(exchange);
 }
 
-static void seek_to_beginning(struct exchange *exchange)
+static void seek_to_beginning(struct exchange *exchange, json_t *body)
 {
-    seek_to_edge(exchange, OFFSET_AT_START);
+    seek_to_edge(exchange, body, OFFSET_AT_START);
 }
 
-static void seek_to_end(struct exchange *exchange)
+static void seek_to_end(struct exchange *exchange, json_t *body)
 {
-    seek_to_edge(exchange, OFFSET_AT_END);
+    seek_to_edge(exchange, body, OFFSET_AT_END);
 }
 
 /* Clients name the last offset that they consumed, and the group stores the next. */
-static void commit_offsets(struct exchange *exchange)
+static void commit_offsets(struct exchange *exchange, json_t *body)
 {
     struct consumer *consumer = consumer_find(exchange);
-    const json_t *body = consumer != NULL ? rest_body(exchange) : NULL;
     struct cursor *cursors = NULL;
     size_t count = 0;
-    if (body == NULL || (json_object_size(body) > 0 &&
-                         !read_cursors(exchange, body, "offsets", true, &cursors, &count))) {
+    if (consumer == NULL || (json_object_size(body) > 0 &&
+                             !read_cursors(exchange, body, "offsets", true, &cursors, &count))) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -440,13 +366,12 @@ static void commit_offsets(struct exchange *exchange)
     task->cursor_count = count;
 }
 
-static void get_committed(struct exchange *exchange)
+static void get_committed(struct exchange *exchange, json_t *body)
 {
     struct consumer *consumer = consumer_find(exchange);
     struct cursor *cursors;
     size_t count;
-    if (consumer != NULL &&
-        read_cursors(exchange, rest_body(exchange), "partitions", false, &cursors, &count)) {
+    if (consumer != NULL && read_cursors(exchange, body, "partitions", false, &cursors, &count)) {
         struct task *task = task_add(consumer, exchange, REST_TIMEOUT_MS, task_read_committed);
         task->cursors = cursors;
         task->cursor_count = count;
@@ -507,21 +432,30 @@ static void get_records_of_topic(struct exchange *exchange)
     }
 }
 
+BODY_HANDLER(post_instance, create_instance)
+BODY_HANDLER(post_subscription, subscribe)
+BODY_HANDLER(post_assignments, assign_partitions)
+BODY_HANDLER(post_positions, seek)
+BODY_HANDLER(post_beginning, seek_to_beginning)
+BODY_HANDLER(post_end, seek_to_end)
+BODY_HANDLER(post_offsets, commit_offsets)
+BODY_HANDLER(get_offsets, get_committed)
+
 #define INSTANCE "/consumers/{group}/instances/{instance}"
 
 static const struct route routes[] = {
-    {"POST", "/consumers/{group}", create_instance},
+    {"POST", "/consumers/{group}", post_instance},
     {"DELETE", INSTANCE, delete_instance},
-    {"POST", INSTANCE "/subscription", subscribe},
+    {"POST", INSTANCE "/subscription", post_subscription},
     {"GET", INSTANCE "/subscription", get_subscription},
     {"DELETE", INSTANCE "/subscription", unsubscribe},
-    {"POST", INSTANCE "/assignments", assign_partitions},
+    {"POST", INSTANCE "/assignments", post_assignments},
     {"GET", INSTANCE "/assignments", get_assignments},
-    {"POST", INSTANCE "/positions", seek},
-    {"POST", INSTANCE "/positions/beginning", seek_to_beginning},
-    {"POST", INSTANCE "/positions/end", seek_to_end},
-    {"POST", INSTANCE "/offsets", commit_offsets},
-    {"GET", INSTANCE "/offsets", get_committed},
+    {"POST", INSTANCE "/positions", post_positions},
+    {"POST", INSTANCE "/positions/beginning", post_beginning},
+    {"POST", INSTANCE "/positions/end", post_end},
+    {"POST", INSTANCE "/offsets", post_offsets},
+    {"GET", INSTANCE "/offsets", get_offsets},
     {"GET", INSTANCE "/records", get_records},
     {"GET", INSTANCE "/topics/{topic}", get_records_of_topic},
 };

@@ -278,13 +278,11 @@ void consumer_send_heartbeat(struct timer *timer)
         timer_start(timer, HEARTBEAT_MS);
         return;
     }
-    struct kafka_call *call =
-        kafka_call_new(consumer->site, consumer->peer, consumer->principal, API_HEARTBEAT, 4);
+    struct kafka_call *call = consumer_side_call(consumer, API_HEARTBEAT, 4);
     struct heartbeat_req *req = call->req;
     req->group_id = arena_copy_str(call->arena, consumer->group);
     req->generation = consumer->generation;
     req->member_id = arena_copy_str(call->arena, consumer->member_id);
-    call->context = consumer;
     consumer->heartbeat_call = call;
     kafka_call_start(call, consumer->coordinator, on_heartbeat);
 }

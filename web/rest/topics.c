@@ -1,8 +1,4 @@
-/* web/rest/topics.c: the routes that describe brokers, topics and partitions, and OVH's routes,
- * which also change topics. */
-#include "protocol/messages/create_partitions.h"
-#include "protocol/messages/create_topics.h"
-#include "protocol/messages/delete_topics.h"
+/* web/rest/topics.c: the routes that describe brokers, topics and partitions. */
 #include "protocol/messages/describe_configs.h"
 #include "protocol/messages/list_offsets.h"
 #include "web/rest/common.h"
@@ -13,7 +9,7 @@ enum { RESOURCE_TOPIC = 2 };
 static void ask_for_all(struct exchange *exchange, bool with_topics,
                         void (*done)(struct kafka_call *call))
 {
-    struct kafka_call *call = kafka_call_for(exchange, API_METADATA, 12);
+    struct kafka_call *call = rest_call(exchange, API_METADATA, 12);
     struct metadata_req *req = call->req;
     req->topics = with_topics ? (struct metadata_req_topic_array){0}
                               : metadata_req_topic_array(call->arena, 0);
@@ -64,7 +60,7 @@ static void reply_with_names(struct kafka_call *call)
     exchange_reply_json(call->exchange, 200);
 }
 
-static void list_topics(struct exchange *exchange)
+void rest_list_topics(struct exchange *exchange)
 {
     ask_for_all(exchange, true, reply_with_names);
 }
@@ -131,7 +127,7 @@ static void ask_for_configs(struct kafka_call *described)
 {
     const struct metadata_resp_topic *topic = rest_topic(described);
     if (topic != NULL) {
-        struct kafka_call *call = kafka_call_for(described->exchange, API_DESCRIBE_CONFIGS, 4);
+        struct kafka_call *call = rest_call(described->exchange, API_DESCRIBE_CONFIGS, 4);
         struct describe_configs_req *req = call->req;
         req->resources = describe_configs_req_resource_array(call->arena, 1);
         req->resources.items[0] =
@@ -185,7 +181,7 @@ static void on_offset(struct kafka_call *call);
 static void ask_for_offset(struct exchange *exchange,
                            const struct metadata_resp_partition *partition, int64_t timestamp)
 {
-    struct kafka_call *call = kafka_call_for(exchange, API_LIST_OFFSETS, 7);
+    struct kafka_call *call = rest_call(exchange, API_LIST_OFFSETS, 7);
     struct list_offsets_req *req = call->req;
     req->replica_id = -1;
     req->topics = list_offsets_req_topic_array(call->arena, 1);
@@ -234,7 +230,7 @@ static void get_offsets(struct exchange *exchange)
 
 static const struct route routes[] = {
     {"GET", "/brokers", list_brokers},
-    {"GET", "/topics", list_topics},
+    {"GET", "/topics", rest_list_topics},
     {"GET", "/topics/{topic}", get_topic},
     {"GET", "/topics/{topic}/partitions", list_partitions},
     {"GET", "/topics/{topic}/partitions/{partition}", get_partition},
@@ -244,131 +240,6 @@ static const struct route routes[] = {
 const struct route_table rest_topic_routes = {
     ROUTES(routes),
     .json_type = MEDIA_V2,
-    .ignores_unknown_query = true,
-    .access = ROUTE_FOR_USERS,
-};
-
-/* OVH */
-
-static void reply_as_ovh(struct exchange *exchange, struct str name, int32_t partition_count,
-                         int32_t replication_factor)
-{
-    json_begin_object(&exchange->json, NULL);
-    json_put_str(&exchange->json, "id", name);
-    json_put_int(&exchange->json, "partitions", partition_count);
-    json_put_int(&exchange->json, "replicationFactor", replication_factor);
-    json_end_object(&exchange->json);
-    exchange_reply_json(exchange, 200);
-}
-
-static void on_described(struct kafka_call *call)
-{
-    const struct metadata_resp_topic *topic = rest_topic(call);
-    if (topic != NULL) {
-        reply_as_ovh(call->exchange, topic->name, topic->partitions.count,
-                     topic->partitions.items[0].replicas.count);
-    }
-}
-
-static void describe_topic(struct exchange *exchange)
-{
-    rest_ask_for_topic(exchange, false, NULL, on_described);
-}
-
-static void on_created(struct kafka_call *call)
-{
-    const struct create_topics_req_topic *ask =
-        &((const struct create_topics_req *)call->req)->topics.items[0];
-    const struct create_topics_resp *resp = rest_response(call);
-    if (resp != NULL && resp->topics.items[0].error != KAFKA_NONE) {
-        rest_fail(call->exchange, resp->topics.items[0].error, ask->name,
-                  resp->topics.items[0].error_message);
-    } else if (resp != NULL) {
-        reply_as_ovh(call->exchange, ask->name, ask->partition_count, ask->replication_factor);
-    }
-}
-
-static void create_topic(struct exchange *exchange)
-{
-    const json_t *body = rest_body(exchange);
-    struct str name;
-    int64_t partition_count;
-    int64_t factor;
-    if (body == NULL ||
-        !input_str(exchange, body, json_object_get(body, "id") != NULL ? "id" : "ID",
-                   INPUT_REQUIRED, &name) ||
-        !input_int(exchange, body, "partitions", INPUT_REQUIRED, 1, INT32_MAX, &partition_count) ||
-        !input_int(exchange, body, "replicationFactor", INPUT_REQUIRED, 1, INT16_MAX, &factor)) {
-        return;
-    }
-    struct kafka_call *call = kafka_call_for(exchange, API_CREATE_TOPICS, 7);
-    struct create_topics_req *req = call->req;
-    req->topics = create_topics_req_topic_array(call->arena, 1);
-    req->topics.items[0].name = name;
-    req->topics.items[0].partition_count = (int32_t)partition_count;
-    req->topics.items[0].replication_factor = (int16_t)factor;
-    kafka_call_start(call, ANY_NODE, on_created);
-}
-
-static void on_grown(struct kafka_call *call)
-{
-    const struct create_partitions_resp *resp = rest_response(call);
-    if (resp != NULL && resp->topics.items[0].error != KAFKA_NONE) {
-        rest_fail(call->exchange, resp->topics.items[0].error, resp->topics.items[0].name,
-                  resp->topics.items[0].error_message);
-    } else if (resp != NULL) {
-        describe_topic(call->exchange);
-    }
-}
-
-static void grow_topic(struct exchange *exchange)
-{
-    const json_t *body = rest_body(exchange);
-    int64_t count;
-    if (body != NULL &&
-        input_int(exchange, body, "partitions", INPUT_REQUIRED, 1, INT32_MAX, &count)) {
-        struct kafka_call *call = kafka_call_for(exchange, API_CREATE_PARTITIONS, 3);
-        struct create_partitions_req *req = call->req;
-        req->timeout_ms = REST_TIMEOUT_MS;
-        req->topics = create_partitions_req_topic_array(call->arena, 1);
-        req->topics.items[0] = (struct create_partitions_req_topic){
-            exchange_parameter(exchange, "topic"), (int32_t)count};
-        kafka_call_start(call, ANY_NODE, on_grown);
-    }
-}
-
-static void on_deleted(struct kafka_call *call)
-{
-    const struct delete_topics_resp *resp = rest_response(call);
-    if (resp != NULL && resp->topics.items[0].error != KAFKA_NONE) {
-        rest_fail(call->exchange, resp->topics.items[0].error, resp->topics.items[0].name,
-                  resp->topics.items[0].error_message);
-    } else if (resp != NULL) {
-        json_put_null(&call->exchange->json, NULL);
-        exchange_reply_json(call->exchange, 200);
-    }
-}
-
-static void delete_topic(struct exchange *exchange)
-{
-    struct kafka_call *call = kafka_call_for(exchange, API_DELETE_TOPICS, 6);
-    struct delete_topics_req *req = call->req;
-    req->timeout_ms = REST_TIMEOUT_MS;
-    req->topics = delete_topics_req_topic_array(call->arena, 1);
-    req->topics.items[0].name = exchange_parameter(exchange, "topic");
-    kafka_call_start(call, ANY_NODE, on_deleted);
-}
-
-static const struct route queue_routes[] = {
-    {"GET", "/dbaas/queue/{application}/topic", list_topics},
-    {"POST", "/dbaas/queue/{application}/topic", create_topic},
-    {"GET", "/dbaas/queue/{application}/topic/{topic}", describe_topic},
-    {"PUT", "/dbaas/queue/{application}/topic/{topic}", grow_topic},
-    {"DELETE", "/dbaas/queue/{application}/topic/{topic}", delete_topic},
-};
-
-const struct route_table ovh_routes = {
-    ROUTES(queue_routes),
     .ignores_unknown_query = true,
     .access = ROUTE_FOR_USERS,
 };

@@ -66,6 +66,43 @@ Test(state, follows_what_a_mirror_writes)
     assert_get("/subjects/m/versions", "[3,4]");
 }
 
+Test(state, a_topic_of_many_fetches_is_read_and_listed_whole)
+{
+    enum { COUNT = 5000 };
+    struct buffer records = {0};
+    for (int id = 1; id <= COUNT; id++) {
+        buffer_format(&records,
+                      "{\"keytype\":\"SCHEMA\",\"subject\":\"s\",\"version\":%d,\"magic\":1}|"
+                      "{\"id\":%d,\"schemaType\":\"JSON\",\"schema\":\"[%0500d]\"}\n",
+                      id, id, id);
+    }
+    const char *file = scratch_path("mirrored");
+    scratch_write(file, buffer_bytes(&records));
+    buffer_fini(&records);
+    ask("PUT", "/config", "{'compatibility':'NONE'}");
+    run(WORDS("produce", "_schemas", "--key-separator", "|", file));
+
+    struct reply reply = http_ok(registry, "GET", "/schemas", NULL);
+    cr_assert(strstr(reply.headers, "chunked") != NULL);
+    cr_assert_str_eq(reply_at(reply, "#"), "5000");
+    cr_assert_str_eq(reply_at(reply, "4999.id"), "5000");
+    cr_assert(strstr(run(WORDS("schema", "list", "s")), " 5000 ") != NULL);
+    cr_assert_str_eq(
+        reply_at(http_ok(registry, "GET", "/schemas/ids/1?fetchMaxId=true", NULL), "maxId"),
+        "5000");
+}
+
+Test(state, the_first_records_that_are_read_after_a_start_are_decoded)
+{
+    register_schema_as("t-value", "'int'", "");
+    ask("POST", "/topics/t", "{'records':[{'value':'AAAAAAFU'}]}");
+    live_broker_stop(registry);
+    live_broker_start(registry);
+    struct reply reply =
+        http_ok(registry, "GET", "/api/v1/topics/t/partitions/0/records?decode=true", NULL);
+    cr_assert_str_eq(reply_at(reply, "records.0.value_decoded"), "42");
+}
+
 Test(state, follows_a_restore_and_a_reset_without_reusing_ids)
 {
     register_schema_as("kept", "'int'", "");

@@ -32,6 +32,39 @@ Test(subjects, ids_are_global_and_go_by_content)
                      "2");
 }
 
+Test(subjects, a_format_is_followed_or_refused)
+{
+    const char *resolved = RECORD("{'name':'e','type':" ENUM "}");
+    register_schema_as("a%2Fe", ENUM, "");
+    register_schema_as("u", USER, REFERENCE("1"));
+    assert_get("/schemas/ids/2/schema", USER);
+    assert_get("/schemas/ids/2/schema?format=resolved", resolved);
+    assert_get("/subjects/u/versions/1/schema?format=resolved", resolved);
+    assert_get("/schemas/ids/1/schema?format=resolved", ENUM);
+    struct reply found = post_schema("/subjects/u?format=resolved", USER, REFERENCE("1"));
+    cr_assert(strstr(reply_at(found, "schema"), "symbols") != NULL, "%s", found.body);
+    assert_fails("GET", "/schemas/ids/2?format=ignore_extensions", NULL, 400);
+    assert_fails("GET", "/schemas?format=resolved", NULL, 400);
+
+    register_schema_as("j", "true", ",'schemaType':'JSON'");
+    register_schema_as(
+        "k", "{'$ref':'j'}",
+        ",'schemaType':'JSON','references':[{'name':'j','subject':'j','version':1}]");
+    assert_refused(http_ask(registry, "GET", "/schemas/ids/4?format=resolved", NULL), 400, "Avro");
+}
+
+Test(subjects, a_large_body_gets_the_same_answers_as_a_small_one)
+{
+    char *schema = xformat("{'type':'int','doc':'%0100000d'}", 0);
+    char *metadata = xformat(",'metadata':{'a':'%01100000d'}", 0);
+    cr_assert_eq(register_schema_as("s", schema, ""), 1);
+    cr_assert_str_eq(reply_at(post_schema("/subjects/s", schema, ""), "id"), "1");
+    assert_refused(post_schema("/subjects/s/versions", schema, metadata), 42201, "metadata");
+    assert_refused(post_schema("/subjects/s/versions", schema, ",?"), 400, "line 1");
+    free(schema);
+    free(metadata);
+}
+
 Test(subjects, bad_requests_get_their_codes)
 {
     register_schema_as("a", "'int'", "");
@@ -45,6 +78,8 @@ Test(subjects, bad_requests_get_their_codes)
     assert_refused(post_schema("/subjects/a/versions", "{}", ",'schemaType':'JSON'"), 409,
                    "SCHEMA_TYPE_CHANGED");
     assert_fails("POST", "/subjects/a/versions", "{'schema': {}}", 42201);
+    assert_refused(post_schema("/subjects/a/versions", "'int'", ",'schemaTagsToAdd':[{}]"), 42201,
+                   "tags");
     assert_fails("GET", "/subjects/a/versions/2", NULL, 40402);
     assert_fails("GET", "/subjects/a/versions/0", NULL, 42202);
     assert_fails("GET", "/schemas/ids/4294967297", NULL, 40403);

@@ -108,6 +108,9 @@ Test(rest, bad_requests_get_their_codes)
                      .status,
                  415);
     assert_fails("POST", "/consumers/g", "{'format':'avro'}", "42204");
+    assert_fails("POST", "/consumers/g", "{'enable.auto.commit':false}", "42204");
+    assert_fails("POST", "/topics/t", "{'records':[{'headers':[{}]}]}", "422");
+    assert_fails("POST", "/topics/t", "{'records':[{}],'value_schema_id':1}", "422");
     assert_fails("GET", A "/records", NULL, "40403");
     create("a", "");
     assert_fails("POST", "/consumers/g", "{'name':'a'}", "40902");

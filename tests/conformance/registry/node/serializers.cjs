@@ -1,4 +1,4 @@
-// The two registry clients for Node, with their default settings, over kafkajs.
+// The two registry clients for Node, over kafkajs.
 "use strict";
 
 const assert = require("node:assert/strict");
@@ -87,7 +87,32 @@ async function testKafkajs(type, versions) {
 
 const client = () => new confluent.SchemaRegistryClient({ baseURLs: [url] });
 
-// By default this client's serializers register nothing: they use what has been registered.
+// With default settings, this client's serializers register nothing. They derive a schema from each
+// message and look it up, so that is what has to be registered.
+async function testConfluentDefaults(schemaType, Serializer, Deserializer) {
+  const topic = `defaults-${schemaType}`;
+  const serializer = new Serializer(client(), confluent.SerdeType.VALUE, {});
+  const register = (value) =>
+    client().register(`${topic}-value`, {
+      schemaType,
+      schema: JSON.stringify(Serializer.messageToSchema(value)),
+    });
+  await assert.rejects(serializer.serialize(topic, values[0]), /not found/);
+  // Dropping a field is the compatible direction.
+  await register(values[1]);
+  await register(values[0]);
+  await assert.rejects(register({ id: "one" }), /incompatible/);
+
+  const encoded = await Promise.all(values.map((value) => serializer.serialize(topic, value)));
+  const reader = new Deserializer(client(), confluent.SerdeType.VALUE, {});
+  const received = await roundTrip(topic, encoded);
+  assert.deepEqual(
+    plain(await Promise.all(received.map((bytes) => reader.deserialize(topic, bytes)))),
+    values,
+  );
+}
+
+// With useLatestVersion, as in the client's own guide, they take schemas that people wrote.
 async function testConfluent(schemaType, versions, Serializer, Deserializer) {
   const topic = `confluent-${schemaType}`;
   const register = (schema) => client().register(`${topic}-value`, { schemaType, schema });
@@ -115,7 +140,7 @@ async function testConfluentProtobuf() {
     "-c",
     'out=$(mktemp) && protoc -Iprotos --include_imports -o"$out" order.proto && cat "$out" && rm "$out"',
   ]);
-  const serialize = async (noteType, value) => {
+  const serialize = async (noteType, value, settings = { autoRegisterSchemas: true }) => {
     const set = protobuf.fromBinary(FileDescriptorSetSchema, files);
     const order = set.file.at(-1).messageType[1];
     const id = order.field.find((field) => field.name === "id");
@@ -124,15 +149,16 @@ async function testConfluentProtobuf() {
       order.field.push({ ...id, name: "note", jsonName: "note", number: 13, type: noteType });
     }
     const type = protobuf.createFileRegistry(set).getMessage("shop.Order");
-    const serializer = new confluent.ProtobufSerializer(client(), confluent.SerdeType.VALUE, {
-      autoRegisterSchemas: true,
-    });
+    const serializer = new confluent.ProtobufSerializer(client(), confluent.SerdeType.VALUE, settings);
     serializer.registry.add(type);
     return serializer.serialize(topic, protobuf.create(type, value));
   };
+  await assert.rejects(serialize(0, values[0], {}), /not found/);
+  await serialize(0, values[0]);
+  await serialize(9, values[1]);
   const received = await roundTrip(topic, [
-    await serialize(0, values[0]),
-    await serialize(9, values[1]),
+    await serialize(0, values[0], {}),
+    await serialize(9, values[1], {}),
   ]);
   for (const [i, bytes] of received.entries()) {
     const reader = new confluent.ProtobufDeserializer(client(), confluent.SerdeType.VALUE, {});
@@ -148,6 +174,8 @@ Promise.all([
   testKafkajs("PROTOBUF", proto),
   testConfluent("AVRO", avro, confluent.AvroSerializer, confluent.AvroDeserializer),
   testConfluent("JSON", json, confluent.JsonSerializer, confluent.JsonDeserializer),
+  testConfluentDefaults("AVRO", confluent.AvroSerializer, confluent.AvroDeserializer),
+  testConfluentDefaults("JSON", confluent.JsonSerializer, confluent.JsonDeserializer),
   testConfluentProtobuf(),
 ]).then(
   () => process.exit(0),
