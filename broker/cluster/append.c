@@ -43,12 +43,14 @@ static void commit(struct partition *partition)
     }
 }
 
-void cluster_commit(struct cluster *cluster)
+size_t cluster_commit(struct cluster *cluster)
 {
+    size_t count = 0;
     for (struct partition *partition;
-         (partition = LIST_POP(&cluster->staged, struct partition, staged_link)) != NULL;) {
+         (partition = LIST_POP(&cluster->staged, struct partition, staged_link)) != NULL; count++) {
         commit(partition);
     }
+    return count;
 }
 
 struct own_append {

@@ -22,8 +22,8 @@ enum kafka_error partition_stage(struct partition *partition, uint8_t *batch,
                                  const struct batch_header *header, enum log_origin origin,
                                  struct append *append, struct error *error);
 
-/* Writes what is staged on every partition, with one system call each. */
-void cluster_commit(struct cluster *cluster);
+/* Writes what is staged on every partition, with one system call each. Returns on how many. */
+size_t cluster_commit(struct cluster *cluster);
 
 /* Stages and commits one batch that the broker built itself, as a write with acks=all: it is
  * refused with KAFKA_NOT_ENOUGH_REPLICAS too. Wait for it with an ack. */

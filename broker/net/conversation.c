@@ -16,6 +16,9 @@ enum {
     MAX_QUEUED_BYTES = 256 << 10,
     /* Requests that have decompressed this much are answered before more are taken. */
     OVERLAPPING_PLAIN_BYTES = 4 << 20,
+    /* A client scatters if one commit makes so many writes, of less than this on average. */
+    SCATTERED_WRITES = 32,
+    SCATTERED_WRITE_BYTES = 16 << 10,
 };
 
 static void on_request_complete(struct request *request)
@@ -135,10 +138,20 @@ static void dispatch_frame(struct connection *connection, struct bytes frame)
     connection->is_producing = wire_is_produce(frame) && request->fault == NULL;
 }
 
+/* A small write costs the same whatever its size. So for a client that scatters, it pays to read
+ * all the requests that it has in flight, and let each write serve them all. */
+static void commit(struct connection *connection, size_t size_bytes)
+{
+    size_t writes = cluster_commit(connection->network->broker->store->cluster);
+    connection->input.is_greedy =
+        writes >= SCATTERED_WRITES && size_bytes < writes * SCATTERED_WRITE_BYTES;
+}
+
 size_t conversation_dispatch(struct connection *connection)
 {
     const struct codecs *codecs = &connection->network->broker->codecs;
     uint64_t enough_bytes = codecs->decompressed_bytes + OVERLAPPING_PLAIN_BYTES;
+    size_t received_bytes = input_size(&connection->input);
     size_t count = 0;
 
     for (struct frame frame;
@@ -155,7 +168,7 @@ size_t conversation_dispatch(struct connection *connection)
         input_take(&connection->input, frame);
     }
     if (count > 0) {
-        cluster_commit(connection->network->broker->store->cluster);
+        commit(connection, received_bytes - input_size(&connection->input));
     }
     return count;
 }

@@ -33,7 +33,8 @@ static void move_to(struct input *input, struct input_pool *pool, struct buffer 
         buffer_append(&other, input->buffer.data + input->taken, input_size(input));
     }
     give_back(pool, &input->buffer);
-    *input = (struct input){.buffer = other};
+    input->buffer = other;
+    input->taken = 0;
 }
 
 void input_pool_fini(struct input_pool *pool)
@@ -72,6 +73,9 @@ static size_t plan_read(const struct input *input)
     const struct buffer *buffer = &input->buffer;
     struct frame frame;
 
+    if (input->is_greedy && buffer->size < MAX_POOLED_BYTES) {
+        return MAX_POOLED_BYTES - buffer->size;
+    }
     if (input_peek(input, &frame) && frame.size > READ_BYTES - SMALL_BYTES &&
         !input_holds(input, frame)) {
         size_t missing = FRAME_SIZE_BYTES + (size_t)frame.size - buffer->size;

@@ -22,7 +22,8 @@ struct input_pool {
 /* A zeroed input is empty. */
 struct input {
     struct buffer buffer;
-    size_t taken; /* Bytes at the front that belong to frames already handed out. */
+    size_t taken;   /* Bytes at the front that belong to frames already handed out. */
+    bool is_greedy; /* Reads take megabytes if they have arrived, though those outgrow the cache. */
 };
 
 struct frame {

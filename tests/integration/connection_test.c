@@ -138,3 +138,38 @@ Test(connection, what_was_sent_without_acks_before_a_close_is_stored)
     buffer_fini(&all);
     live_broker_free(broker);
 }
+
+/* After the first of these, the broker reads megabytes at a time, which end anywhere in a frame. */
+Test(connection, requests_that_scatter_over_many_partitions_are_stored_in_order)
+{
+    enum { PARTITIONS = 64, REQUESTS = 48, RECORDS = 3 };
+    struct live_broker *broker = live_broker_new("--topic", "t:64");
+    struct bytes batch = wire_batch(BATCH_OPTIONS_PLAIN, RECORDS, 1000, 1);
+    struct produce_req req = *wire_produce_req("t", batch);
+    struct buffer frames = {0};
+
+    req.topics.items->partitions = produce_req_partition_array(wire_arena(), PARTITIONS);
+    for (int32_t p = 0; p < PARTITIONS; p++) {
+        req.topics.items->partitions.items[p] =
+            (struct produce_req_partition){p, records_in_memory(batch)};
+    }
+    struct bytes frame = wire_frame(&produce_api, WIRE_PRODUCE_VERSION, &req);
+    for (int i = 0; i < REQUESTS; i++) {
+        buffer_append(&frames, frame.data, frame.size);
+    }
+    int socket = connect_loopback(broker->port);
+    wire_write(socket, buffer_bytes(&frames));
+
+    for (int64_t i = 0; i < REQUESTS; i++) {
+        const struct produce_resp *resp =
+            wire_read_response(socket, &produce_api, WIRE_PRODUCE_VERSION);
+        cr_assert_eq(resp->topics.items->partitions.count, PARTITIONS);
+        for (int32_t p = 0; p < PARTITIONS; p++) {
+            cr_assert_eq(resp->topics.items->partitions.items[p].error, KAFKA_NONE);
+            cr_assert_eq(resp->topics.items->partitions.items[p].base_offset, i * RECORDS);
+        }
+    }
+    buffer_fini(&frames);
+    close(socket);
+    live_broker_free(broker);
+}
