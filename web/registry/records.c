@@ -56,8 +56,10 @@ static bool parse(const json_t *key, const json_t *value, struct arena *arena,
 
 static json_t *load(struct bytes text)
 {
-    return text.size > 0 ? json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, NULL)
-                         : NULL;
+    struct error ignored;
+    bool is_loadable = text.size > 0 && json_text_check_size(bytes_str(text), &ignored) == 0;
+    return is_loadable ? json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, NULL)
+                       : NULL;
 }
 
 bool stored_record_parse(struct bytes key, struct bytes value, struct arena *arena,
