@@ -1,7 +1,5 @@
 # The console in real Chromium, checked through a Kafka client. RUN=PATTERN picks tests or pages.
 
-include scripts/tools.mk
-
 BROWSER_KIT := $(TOOLS)/node-browser
 
 $(BROWSER_KIT)/.complete: tests/console/package-lock.json
