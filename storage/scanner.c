@@ -81,7 +81,6 @@ static int read_header(struct scanner *scanner, struct batch_header *header, str
     if (status == BATCH_OK && header->size_bytes > left) {
         status = BATCH_CUT_OFF;
     }
-    scanner->cut_off = status == BATCH_CUT_OFF;
     return status == BATCH_OK ? 0 : damaged(scanner, batch_status_text(status), error);
 }
 

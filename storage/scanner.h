@@ -19,7 +19,6 @@ struct scanner {
     int64_t end_offset; /* Every batch ends below this. */
     bool has_gaps;
     bool skipped; /* The batch before `next` was damaged, so the next offset is unknown. */
-    bool cut_off; /* The damage is that the bytes end inside a batch. */
 
     struct buffer window;
     int64_t window_position;

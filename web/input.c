@@ -136,20 +136,6 @@ bool input_double(struct exchange *exchange, const json_t *object, const char *n
     return true;
 }
 
-bool input_bool(struct exchange *exchange, const json_t *object, const char *name,
-                enum presence presence, bool *value)
-{
-    const json_t *member = find_member(object, name);
-    if (member == NULL) {
-        return may_be_absent(exchange, name, presence);
-    }
-    if (!json_is_boolean(member)) {
-        return refuse_type(exchange, name, "true or false");
-    }
-    *value = json_is_true(member);
-    return true;
-}
-
 bool input_str(struct exchange *exchange, const json_t *object, const char *name,
                enum presence presence, struct str *value)
 {

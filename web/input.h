@@ -27,8 +27,6 @@ bool input_int(struct exchange *exchange, const json_t *object, const char *name
                enum presence presence, int64_t min, int64_t max, int64_t *value);
 bool input_double(struct exchange *exchange, const json_t *object, const char *name,
                   enum presence presence, double min, double max, double *value);
-bool input_bool(struct exchange *exchange, const json_t *object, const char *name,
-                enum presence presence, bool *value);
 bool input_str(struct exchange *exchange, const json_t *object, const char *name,
                enum presence presence, struct str *value);
 
