@@ -45,10 +45,16 @@ enum kafka_error log_stage(struct log *log, uint8_t *batch, const struct batch_h
                          header->size_bytes, log->name, log->config->segment_bytes);
     }
 
+    int64_t base_offset = next_offset(log);
+    if (UNLIKELY(header->last_offset_delta >= INT64_MAX - base_offset)) {
+        return error_set(error, KAFKA_STORAGE_ERROR, "%s ends at %lld, and has no offsets left",
+                         log->name, (long long)base_offset);
+    }
+
     VEC_RESERVE(&log->staged, 1);
     struct staged_batch *staged = &log->staged.items[log->staged.count];
     staged->batch = (struct batch){*header, {batch, (size_t)header->size_bytes}};
-    staged->batch.header.base_offset = next_offset(log);
+    staged->batch.header.base_offset = base_offset;
     staged->batch.header.leader_epoch = log->leader_epoch;
     staged->new_segment = NULL;
 

@@ -95,6 +95,7 @@ struct log_receipt {
  *
  * Returns KAFKA_NONE, or stages nothing and returns, with a message for the client:
  *   KAFKA_RECORD_LIST_TOO_LARGE           larger than segment.bytes;
+ *   KAFKA_STORAGE_ERROR                   no offsets are left, which takes a misnamed file;
  *   KAFKA_INVALID_PRODUCER_EPOCH          an older epoch;
  *   KAFKA_OUT_OF_ORDER_SEQUENCE_NUMBER
  *   KAFKA_INVALID_TXN_STATE               a plain batch from a producer with an open transaction;

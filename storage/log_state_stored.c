@@ -71,7 +71,7 @@ static void transfer_head(struct cursor *cursor, struct head *head)
     transfer_64(cursor, &head->end_offset, head->start_offset);
     transfer_64(cursor, &head->cleaned_offset, 0);
     transfer_64(cursor, &head->delete_horizon_ms, INT64_MIN);
-    transfer_64(cursor, &head->last_generation, 0);
+    head->last_generation = transfer(cursor, head->last_generation, 0, SEGMENT_MAX_GENERATION);
 }
 
 static void transfer_summary(struct cursor *cursor, struct summary *summary, int64_t least_base)

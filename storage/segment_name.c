@@ -49,7 +49,8 @@ bool segment_name_parse(const char *text, struct segment_name *name)
         *rest++ != '.') {
         return false;
     }
-    if (!take_number(&rest, &digits, &name->generation)) {
+    if (!take_number(&rest, &digits, &name->generation) ||
+        name->generation > SEGMENT_MAX_GENERATION) {
         name->generation = 0;
     }
     for (name->place = 0; name->place < PLACE_COUNT; name->place++) {

@@ -21,6 +21,9 @@ enum segment_place {
     PLACE_COUNT,
 };
 
+/* No log gets this far, so a file that claims more is not ours, and counting on cannot overflow. */
+#define SEGMENT_MAX_GENERATION (INT64_MAX / 2)
+
 struct segment_name {
     int64_t base_offset;
     int64_t generation; /* 0 in a live name. */

@@ -169,6 +169,25 @@ Test(roll, relative_offsets_never_exceed_31_bits)
     test_log_free(t);
 }
 
+Test(roll, a_log_whose_offsets_have_run_out_refuses_more)
+{
+    struct test_log *t = test_log_new("dev");
+    test_log_add(t, "a=1");
+    cr_assert_eq(test_log_sync(t), 0);
+    test_log_kill(t);
+    memfs_put(t->disk, TEST_LOG_FOLDER "/klamm.checkpoint", BYTES("damaged"));
+    memfs_put(t->disk, test_log_path(t, INT64_MAX - 1, ".log"), BYTES(""));
+    memfs_put(t->disk, test_log_path(t, 0, ".9223372036854775807.log.deleted"), BYTES(""));
+    cr_assert_eq(test_log_start(t), 0);
+
+    cr_assert_eq(log_end_offset(t->log), INT64_MAX - 1);
+    cr_assert_eq(test_log_stage(t, "b=2 c=3"), KAFKA_STORAGE_ERROR);
+    test_log_add(t, "b=2");
+    cr_assert_eq(test_log_stage(t, "c=3"), KAFKA_STORAGE_ERROR);
+    cr_assert_eq(log_end_offset(t->log), INT64_MAX);
+    test_log_free(t);
+}
+
 Test(roll, an_empty_segment_is_not_rolled)
 {
     struct test_log *t = test_log_new("dev");
