@@ -1,17 +1,9 @@
 /* bench/member.c: see member.h. */
 #include "bench/member.h"
 
-enum { SESSION_TIMEOUT_MS = 300000, REBALANCE_TIMEOUT_MS = 300000 };
+#include "protocol/embedded.h"
 
-static struct bytes encode_embedded(const struct message_layout *layout, const void *message,
-                                    struct arena *arena)
-{
-    struct buffer out = {0};
-    message_encode_prefixed(layout, 0, message, &out);
-    struct bytes bytes = arena_copy_bytes(arena, buffer_bytes(&out));
-    buffer_fini(&out);
-    return bytes;
-}
+enum { SESSION_TIMEOUT_MS = 300000, REBALANCE_TIMEOUT_MS = 300000 };
 
 struct join_group_req join_request(struct arena *arena, struct str group, struct str topic)
 {
@@ -25,7 +17,7 @@ struct join_group_req join_request(struct arena *arena, struct str group, struct
     req.protocols = join_group_req_protocol_array(arena, 1);
     req.protocols.items->name = STR("range");
     req.protocols.items->metadata =
-        encode_embedded(&consumer_subscription_layout, &subscription, arena);
+        message_embed(&consumer_subscription_layout, 0, &subscription, arena);
     return req;
 }
 
@@ -43,7 +35,7 @@ static void join_classic(struct link *link, struct str group, struct str topic)
     struct consumer_assignment assignment = {
         .topics = {&(struct consumer_protocol_topic){topic, {&(int32_t){0}, 1}}, 1}};
     struct sync_group_req_assignment share = {
-        req.member_id, encode_embedded(&consumer_assignment_layout, &assignment, &link->arena)};
+        req.member_id, message_embed(&consumer_assignment_layout, 0, &assignment, &link->arena)};
     struct sync_group_req sync = {.group_id = group,
                                   .generation = joined->generation,
                                   .member_id = req.member_id,
@@ -56,15 +48,23 @@ static void join_classic(struct link *link, struct str group, struct str topic)
     }
 }
 
-/* Asks again at once, where a client would wait for its next heartbeat. */
-static void join_by_heartbeat(struct link *link, struct str group, struct str topic)
+struct consumer_group_heartbeat_req first_heartbeat(struct arena *arena, struct str group,
+                                                    struct str topic)
 {
     struct consumer_group_heartbeat_req req = consumer_group_heartbeat_req_defaults;
     req.group_id = group;
     req.member_id = fresh_name();
     req.rebalance_timeout_ms = REBALANCE_TIMEOUT_MS;
-    req.topic_names = (struct str_array){&topic, 1};
-    req.owned = consumer_group_heartbeat_req_topic_array(&link->arena, 0);
+    req.topic_names = (struct str_array){ARENA_NEW(arena, struct str), 1};
+    req.topic_names.items[0] = topic;
+    req.owned = consumer_group_heartbeat_req_topic_array(arena, 0);
+    return req;
+}
+
+/* Asks again at once, where a client would wait for its next heartbeat. */
+static void join_by_heartbeat(struct link *link, struct str group, struct str topic)
+{
+    struct consumer_group_heartbeat_req req = first_heartbeat(&link->arena, group, topic);
 
     for (int attempts = 0;;) {
         const struct consumer_group_heartbeat_resp *resp =

@@ -24,9 +24,11 @@ void load_connections(const struct contender *broker, int count);
 void load_partitions(const struct contender *broker, int count);
 void load_groups(const struct contender *broker, int count);
 void load_members(const struct contender *broker, int count);
+void load_consumers(const struct contender *broker, int count);
 void load_log(const struct contender *broker, int gigabytes);
 
 bool run_restart(const struct load *load, const char *directory);
+bool run_snapshots(const struct load *load, const char *directory);
 bool run_bounded(const struct load *load, const char *directory);
 bool run_soak(const struct load *load, const char *directory);
 

@@ -149,6 +149,26 @@ void load_members(const struct contender *broker, int count)
     close_links_later(links, count);
 }
 
+/* They join one after another, and there is a partition for each. */
+void load_consumers(const struct contender *broker, int count)
+{
+    struct link *link = link_open(broker);
+    struct str topic = topic_make(link, count, NULL);
+
+    for (int round = 0; round < 10; round++) {
+        struct str group = fresh_name();
+        await_coordinator(link, KEY_OF_GROUP, group);
+        for (int i = 0; i < count; i++) {
+            struct consumer_group_heartbeat_req req = first_heartbeat(&link->arena, group, topic);
+            const struct consumer_group_heartbeat_resp *resp =
+                link_call(link, &consumer_group_heartbeat_api, 1, &req);
+            expect_success(resp->error, "ConsumerGroupHeartbeat");
+            link_clear(link);
+        }
+    }
+    link_close(link);
+}
+
 void load_log(const struct contender *broker, int gigabytes)
 {
     struct link *link = link_open(broker);

@@ -6,7 +6,7 @@
 #include "broker/group/commit.h"
 #include "broker/security/authorizer.h"
 
-enum { VERSION_WITH_MEMBER_EPOCHS = 9, VERSION_WITH_TOPIC_IDS = 10 };
+enum { FIRST_WITH_MEMBER_EPOCHS = 9, FIRST_WITH_TOPIC_IDS = 10 };
 
 /* Gives the response the request's shape, and returns the number of partitions. */
 static int32_t mirror(struct request *request, const struct offset_commit_req *req,
@@ -36,7 +36,7 @@ static void add_topic(struct commit *commit, const struct request *request,
                       const struct offset_commit_req_topic *ask,
                       struct offset_commit_resp_topic *answer)
 {
-    bool by_id = request->version >= VERSION_WITH_TOPIC_IDS;
+    bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
     const struct topic *topic = commit_topic(request, by_id, ask->name, ask->id);
     bool is_denied = commit_topic_is_denied(request, ACL_READ, topic, by_id, ask->name);
 
@@ -72,7 +72,7 @@ void handle_offset_commit(struct request *request, const struct offset_commit_re
         .member_id = req->member_id,
         .instance_id = req->instance_id,
         .generation = req->generation,
-        .knows_member_epochs = request->version >= VERSION_WITH_MEMBER_EPOCHS,
+        .knows_member_epochs = request->version >= FIRST_WITH_MEMBER_EPOCHS,
         .retention_ms = req->retention_ms,
         .entries = ARENA_ARRAY(request->arena, struct commit_entry, partition_count),
     };

@@ -9,10 +9,10 @@
 #include "broker/txn/transactions.h"
 
 enum {
-    VERSION_WITH_ABORTABLE = 4,
-    VERSION_THAT_ADDS = 5,
-    VERSION_WITH_MEMBER_EPOCHS = 6,
-    VERSION_WITH_TOPIC_IDS = 6,
+    FIRST_WITH_ABORTABLE = 4,
+    FIRST_THAT_ADDS = 5,
+    FIRST_WITH_MEMBER_EPOCHS = 6,
+    FIRST_WITH_TOPIC_IDS = 6,
 };
 
 /* Gives the response the request's shape, and returns the number of partitions. */
@@ -43,7 +43,7 @@ static void add_topic(struct commit *commit, const struct request *request,
                       const struct txn_offset_commit_req_topic *ask,
                       struct txn_offset_commit_resp_topic *answer)
 {
-    bool by_id = request->version >= VERSION_WITH_TOPIC_IDS;
+    bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
     const struct topic *topic = commit_topic(request, by_id, ask->name, ask->id);
     bool is_denied = commit_topic_is_denied(request, ACL_READ, topic, by_id, ask->name);
 
@@ -72,10 +72,10 @@ static void add_topic(struct commit *commit, const struct request *request,
 
 static enum admission admission_of(int16_t version)
 {
-    if (version >= VERSION_THAT_ADDS) {
+    if (version >= FIRST_THAT_ADDS) {
         return ADMISSION_ADD;
     }
-    return version >= VERSION_WITH_ABORTABLE ? ADMISSION_VERIFY_ABORTABLE : ADMISSION_VERIFY;
+    return version >= FIRST_WITH_ABORTABLE ? ADMISSION_VERIFY_ABORTABLE : ADMISSION_VERIFY;
 }
 
 /* Finds the group's shard, and makes sure that the transaction's marker will reach it. */
@@ -103,7 +103,7 @@ void handle_txn_offset_commit(struct request *request, const struct txn_offset_c
         .member_id = req->member_id,
         .instance_id = req->instance_id,
         .generation = req->generation,
-        .knows_member_epochs = request->version >= VERSION_WITH_MEMBER_EPOCHS,
+        .knows_member_epochs = request->version >= FIRST_WITH_MEMBER_EPOCHS,
         .retention_ms = -1,
         .is_transactional = true,
         .producer_id = req->producer_id,
@@ -124,7 +124,7 @@ void handle_txn_offset_commit(struct request *request, const struct txn_offset_c
         return;
     }
     commit_run(request, home, &commit);
-    if (request->version >= VERSION_THAT_ADDS) {
+    if (request->version >= FIRST_THAT_ADDS) {
         request_await_admission(request, req->transactional_id);
     }
 }

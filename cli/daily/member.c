@@ -1,6 +1,7 @@
 /* cli/daily/member.c: JoinGroup, SyncGroup, Heartbeat and LeaveGroup, from the client's side. */
 #include "cli/daily/member.h"
 
+#include "protocol/embedded.h"
 #include "protocol/messages/consumer_protocol.h"
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/join_group.h"
@@ -12,16 +13,6 @@ enum {
     REBALANCE_TIMEOUT_MS = 60000,
     LONGEST_JOIN_MS = 300000, /* Other members' usual max.poll.interval.ms. */
 };
-
-static struct bytes encode(const struct message_layout *layout, const void *message,
-                           struct arena *arena)
-{
-    struct buffer out = {0};
-    message_encode_prefixed(layout, 0, message, &out);
-    struct bytes encoded = arena_copy_bytes(arena, buffer_bytes(&out));
-    buffer_fini(&out);
-    return encoded;
-}
 
 static bool subscribes(const struct consumer_subscription *subscription, struct str topic)
 {
@@ -88,7 +79,8 @@ static int assign(struct session *session, struct join_group_resp_member_array m
                               error);
         }
         sync->assignments.items[i].member_id = members.items[i].member_id;
-        sync->assignments.items[i].assignment = encode(&consumer_assignment_layout, &given, arena);
+        sync->assignments.items[i].assignment =
+            message_embed(&consumer_assignment_layout, 0, &given, arena);
     }
     return rc;
 }
@@ -111,7 +103,8 @@ static int send_join(struct member *member, struct join_group_resp *resp, struct
     struct session *session = member->session;
     struct consumer_subscription subscription = {.topics = {&member->topic, 1}};
     struct join_group_req_protocol range = {
-        STR("range"), encode(&consumer_subscription_layout, &subscription, &session->arena)};
+        STR("range"),
+        message_embed(&consumer_subscription_layout, 0, &subscription, &session->arena)};
     struct join_group_req req = {
         .group_id = member->identity.group,
         .session_timeout_ms = SESSION_TIMEOUT_MS,

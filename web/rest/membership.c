@@ -2,6 +2,7 @@
  *
  * It speaks the range assignor, which most clients offer, so it can share a group with them. */
 #include "protocol/codec.h"
+#include "protocol/embedded.h"
 #include "protocol/messages/consumer_protocol.h"
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/join_group.h"
@@ -23,16 +24,6 @@ struct share {
     int32_t readers_left;
     int32_t next_partition;
 };
-
-static struct bytes encode(const struct message_layout *layout, const void *message,
-                           struct arena *arena)
-{
-    struct buffer out = {0};
-    message_encode_prefixed(layout, 0, message, &out);
-    struct bytes encoded = arena_copy_bytes(arena, buffer_bytes(&out));
-    buffer_fini(&out);
-    return encoded;
-}
 
 /* Like consumer_accepts, and also knows the errors that only ask for another join. */
 static bool group_accepts(struct consumer *consumer, enum kafka_error error)
@@ -95,7 +86,7 @@ static struct bytes assign_ranges(const struct consumer_subscription *subscripti
             share->readers_left--;
         }
     }
-    return encode(&consumer_assignment_layout, &given, arena);
+    return message_embed(&consumer_assignment_layout, 0, &given, arena);
 }
 
 static void assign(const struct consumer *consumer, const struct metadata_resp *metadata,
@@ -222,7 +213,7 @@ void consumer_join(struct consumer *consumer)
     req->protocol_type = STR("consumer");
     req->protocols = join_group_req_protocol_array(call->arena, 1);
     req->protocols.items[0] = (struct join_group_req_protocol){
-        STR("range"), encode(&consumer_subscription_layout, &subscription, call->arena)};
+        STR("range"), message_embed(&consumer_subscription_layout, 0, &subscription, call->arena)};
     kafka_call_start(call, consumer->coordinator, on_joined);
 }
 

@@ -1,6 +1,7 @@
 #include "broker/group/consumer/embedded.h"
 
 #include "broker/group/consumer/subscription.h"
+#include "protocol/embedded.h"
 #include "protocol/messages/consumer_protocol.h"
 
 static struct share read_partitions(const struct cluster *cluster,
@@ -84,13 +85,7 @@ struct bytes embedded_write_assignment(const struct consumer_member *member, str
     struct consumer_member_value_protocol_array protocols = member->details.classic->protocols;
     int version = protocols.count > 0 ? message_prefix(protocols.items[0].metadata) : 0;
     version = MAX(0, MIN(version, consumer_assignment_layout.max_version));
-
-    struct buffer encoded = {0};
-    ASSERT(message_encode_prefixed(&consumer_assignment_layout, (int16_t)version, &assignment,
-                                   &encoded));
-    struct bytes bytes = arena_copy_bytes(arena, buffer_bytes(&encoded));
-    buffer_fini(&encoded);
-    return bytes;
+    return message_embed(&consumer_assignment_layout, (int16_t)version, &assignment, arena);
 }
 
 struct bytes embedded_metadata(const struct consumer_member *member, struct str protocol_name)
