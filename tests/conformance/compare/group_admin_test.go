@@ -16,8 +16,12 @@ func TestListGroups(t *testing.T) {
 		topic := s.createTopic("t", 1)
 		send(s.conn, 9, groupCommitRequest(s.name("offsets only"), topic.at(0, 1)))
 		formClassicGroup(newClassic(s, "stable", topic))
-		newClassic(s, "completing", topic).enter().wait()
-		newClassic(s, "invited", topic).join()
+		completing, invited := newClassic(s, "completing", topic), newClassic(s, "invited", topic)
+		completing.enter().wait()
+		invited.join()
+		// Kafka answers a join before it has stored the new group, and lists only stored ones.
+		completing.awaitGroup("CompletingRebalance", 1)
+		invited.awaitGroup("Empty", 0)
 		for version := range between(0, 5) {
 			send(s.conn, version, &kmsg.ListGroupsRequest{})
 		}
