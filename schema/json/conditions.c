@@ -4,11 +4,11 @@
 
 #include "schema/json/json_schema.h"
 
-/* Whether `wider`, of the writer, passes every value that `narrower`, of the reader, does. */
-static bool writer_covers(struct json_comparison *comparison, json_t *wider, json_t *narrower)
+/* Whether `old`, of the writer, passes every value that `new`, of the reader, does. */
+static bool writer_covers(struct json_comparison *comparison, json_t *old, json_t *new)
 {
     struct json_comparison reverse = {comparison->writer, comparison->reader, comparison->findings};
-    return json_schema_accepts_quietly(&reverse, wider, narrower, KIND_ANY);
+    return json_schema_accepts_quietly(&reverse, old, new, KIND_ANY);
 }
 
 bool json_schema_negation_accepts(struct json_comparison *comparison, json_t *reader,

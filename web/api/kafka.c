@@ -101,8 +101,8 @@ static void forward(struct exchange *exchange)
     struct error error;
     message_encode(&api->schema->request, (int16_t)version, req, &encoded, NULL);
     int rc = message_decode_request(api->schema, (int16_t)version,
-                            arena_copy_bytes(call->arena, buffer_bytes(&encoded)), call->arena,
-                            call->req, &error);
+                                    arena_copy_bytes(call->arena, buffer_bytes(&encoded)),
+                                    call->arena, call->req, &error);
     buffer_fini(&encoded);
     if (rc < 0) {
         exchange_fail(exchange, 400, "%s", error.message);

@@ -149,7 +149,11 @@ async function testConfluentProtobuf() {
       order.field.push({ ...id, name: "note", jsonName: "note", number: 13, type: noteType });
     }
     const type = protobuf.createFileRegistry(set).getMessage("shop.Order");
-    const serializer = new confluent.ProtobufSerializer(client(), confluent.SerdeType.VALUE, settings);
+    const serializer = new confluent.ProtobufSerializer(
+      client(),
+      confluent.SerdeType.VALUE,
+      settings,
+    );
     serializer.registry.add(type);
     return serializer.serialize(topic, protobuf.create(type, value));
   };
