@@ -43,7 +43,7 @@ struct test_broker *test_broker_open(const char *const *profile_and_settings)
     return t;
 }
 
-/* The frame of the reply, with the ranges of logs copied in. */
+/* The frame of the reply, with the ranges of logs copied in; null if one cannot be read. */
 static struct bytes encode_reply(const struct request *request, struct arena *arena)
 {
     struct buffer encoded = {0};
@@ -51,14 +51,13 @@ static struct bytes encode_reply(const struct request *request, struct arena *ar
     struct file_ranges ranges = {0};
     struct error error;
     size_t from = 0;
+    int rc = 0;
 
     wire_encode(request, &encoded, &ranges);
-    for (size_t i = 0; i < ranges.count; i++) {
+    for (size_t i = 0; rc == 0 && i < ranges.count; i++) {
         struct file_range range = ranges.items[i];
         buffer_append(&whole, encoded.data + from, range.at - from);
-        int rc =
-            log_range_read(range.file, 0, buffer_extend(&whole, range.size), range.size, &error);
-        cr_assert_eq(rc, 0, "%s", error.message);
+        rc = log_range_read(range.file, 0, buffer_extend(&whole, range.size), range.size, &error);
         from = range.at;
     }
     buffer_append(&whole, encoded.data + from, encoded.size - from);
@@ -67,7 +66,8 @@ static struct bytes encode_reply(const struct request *request, struct arena *ar
     VEC_FINI(&ranges);
     buffer_fini(&whole);
     buffer_fini(&encoded);
-    return bytes_slice(frame, FRAME_SIZE_BYTES, frame.size - FRAME_SIZE_BYTES);
+    return rc < 0 ? BYTES_NULL
+                  : bytes_slice(frame, FRAME_SIZE_BYTES, frame.size - FRAME_SIZE_BYTES);
 }
 
 static void complete(struct test_broker *t, struct test_call *call)
@@ -77,8 +77,12 @@ static void complete(struct test_broker *t, struct test_call *call)
 
     call->is_complete = true;
     call->outcome = request->outcome;
-    if (request->outcome == REQUEST_REPLIES) {
-        struct bytes frame = encode_reply(request, &t->arena);
+    struct bytes frame =
+        call->outcome == REQUEST_REPLIES ? encode_reply(request, &t->arena) : BYTES_NULL;
+    if (call->outcome == REQUEST_REPLIES && frame.data == NULL) {
+        call->outcome = REQUEST_HANGS_UP; /* As a connection does. */
+    }
+    if (call->outcome == REQUEST_REPLIES) {
         void *resp = message_new(&schema->response, &t->arena);
         int32_t correlation_id;
         struct error error;
