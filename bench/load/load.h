@@ -14,6 +14,7 @@ struct load {
     int size;
     void (*apply)(const struct contender *broker, int size);
     const char *open_files;
+    int64_t tenth_written_bytes; /* Only if that is much, and the floor can run it too. */
 };
 
 /* Ends with one without a name. */
