@@ -6,33 +6,17 @@
 #include "protocol/messages/incremental_alter_configs.h"
 #include "tests/integration/wire.h"
 
-static bool is_served(int socket)
-{
-    struct bytes frame = wire_frame(&metadata_api, WIRE_METADATA_VERSION, &wire_all_topics_req);
-    uint8_t byte;
-    return send(socket, frame.data, frame.size, MSG_NOSIGNAL) == (ssize_t)frame.size &&
-           recv(socket, &byte, 1, 0) == 1;
-}
-
-static bool serves_a_newcomer(const struct live_broker *broker)
-{
-    int socket = connect_loopback(broker->port);
-    bool served = is_served(socket);
-    close(socket);
-    return served;
-}
-
 static void expect_limit(const char *key, const char *value)
 {
     struct live_broker *broker = live_broker_new("--set", scratch_format("%s=%s", key, value));
     int first = connect_loopback(broker->port);
     int second = connect_loopback(broker->port);
-    cr_assert(is_served(first) && is_served(second));
+    cr_assert(wire_is_served(first) && wire_is_served(second));
 
-    cr_assert_not(serves_a_newcomer(broker));
+    cr_assert_not(wire_serves_a_newcomer(broker));
     live_broker_await_log(broker, scratch_format("%s has been reached", key));
     close(first);
-    AWAIT(serves_a_newcomer(broker), "the place is not given back");
+    AWAIT(wire_serves_a_newcomer(broker), "the place is not given back");
     close(second);
     live_broker_free(broker);
 }
@@ -59,7 +43,7 @@ Test(connection, an_override_may_be_above_the_limit_and_may_change)
                                                  "max.connections.per.ip.overrides=127.0.0.1:1");
     struct client *client = live_broker_connect(broker);
     wire_metadata(client);
-    cr_assert_not(serves_a_newcomer(broker));
+    cr_assert_not(wire_serves_a_newcomer(broker));
 
     struct incremental_alter_configs_req_config change = {STR("max.connections.per.ip.overrides")};
     struct incremental_alter_configs_req_resource brokers = {
@@ -71,7 +55,7 @@ Test(connection, an_override_may_be_above_the_limit_and_may_change)
         const struct incremental_alter_configs_resp *resp =
             wire_call(client, &incremental_alter_configs_api, 1, &req);
         cr_assert_eq(resp->resources.items[0].error == KAFKA_NONE, i == 1);
-        cr_assert_eq(serves_a_newcomer(broker), i == 1);
+        cr_assert_eq(wire_serves_a_newcomer(broker), i == 1);
     }
     client_close(client);
     live_broker_free(broker);
@@ -96,7 +80,7 @@ Test(connection, an_idle_one_is_closed_and_one_that_waits_for_records_is_not)
     int waiting = connect_loopback(broker->port);
     wire_write(waiting, fetch);
     int idle = connect_loopback(broker->port);
-    cr_assert(is_served(idle));
+    cr_assert(wire_is_served(idle));
 
     uint8_t rest[4096];
     ssize_t received;

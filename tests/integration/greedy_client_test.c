@@ -125,6 +125,7 @@ Test(greedy_client, takes_every_descriptor_for_a_while)
     for (size_t i = 0; i < COUNT_OF(sockets); i++) {
         close(sockets[i]);
     }
+    AWAIT(wire_serves_a_newcomer(broker), "the descriptors are not given back");
     struct client *newcomer = live_broker_connect(broker);
     AWAIT(wire_produce(newcomer, "t", batch).error == KAFKA_NONE, "the broker does not recover");
     client_close(newcomer);

@@ -3,6 +3,7 @@
 
 #include <sys/socket.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/random.h"
 #include "protocol/header.h"
@@ -151,4 +152,20 @@ const void *wire_read_response(int socket, const struct api *api, int version)
     }
     cr_assert_eq(rc, 0, "%s", error.message);
     return response;
+}
+
+bool wire_is_served(int socket)
+{
+    struct bytes frame = wire_frame(&metadata_api, WIRE_METADATA_VERSION, &wire_all_topics_req);
+    uint8_t byte;
+    return send(socket, frame.data, frame.size, MSG_NOSIGNAL) == (ssize_t)frame.size &&
+           recv(socket, &byte, 1, 0) == 1;
+}
+
+bool wire_serves_a_newcomer(const struct live_broker *broker)
+{
+    int socket = connect_loopback(broker->port);
+    bool served = wire_is_served(socket);
+    close(socket);
+    return served;
 }

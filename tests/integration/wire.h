@@ -45,4 +45,8 @@ void wire_await_response(int socket);
 
 const void *wire_read_response(int socket, const struct api *api, int version);
 
+/* These do not fail the test: they tell whether the first byte of a Metadata response arrives. */
+bool wire_is_served(int socket);
+bool wire_serves_a_newcomer(const struct live_broker *broker);
+
 #endif
