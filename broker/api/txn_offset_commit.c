@@ -2,9 +2,7 @@
 #include "protocol/messages/txn_offset_commit.h"
 
 #include "broker/api/handlers.h"
-#include "broker/control/faults.h"
 #include "broker/group/commit.h"
-#include "broker/security/authorizer.h"
 #include "broker/store.h"
 #include "broker/txn/transactions.h"
 
@@ -43,23 +41,13 @@ static void add_topic(struct commit *commit, const struct request *request,
                       const struct txn_offset_commit_req_topic *ask,
                       struct txn_offset_commit_resp_topic *answer)
 {
-    bool by_id = request->version >= FIRST_WITH_TOPIC_IDS;
-    const struct topic *topic = commit_topic(request, by_id, ask->name, ask->id);
-    bool is_denied = commit_topic_is_denied(request, ACL_READ, topic, by_id, ask->name);
+    struct commit_target target =
+        commit_find_target(request, request->version >= FIRST_WITH_TOPIC_IDS, ask->name, ask->id);
 
     for (int32_t p = 0; p < ask->partitions.count; p++) {
         const struct txn_offset_commit_req_partition *partition = &ask->partitions.items[p];
-        enum kafka_error refusal =
-            is_denied ? KAFKA_TOPIC_AUTHORIZATION_FAILED
-                      : fault_for_topic(request, topic != NULL ? topic->name : ask->name,
-                                        partition->index);
-        if (refusal != KAFKA_NONE) {
-            answer->partitions.items[p].error = refusal;
-            continue;
-        }
-        commit_add(commit, by_id,
+        commit_add(commit, &target,
                    (struct commit_entry){
-                       .topic = topic,
                        .index = partition->index,
                        .leader_epoch = partition->leader_epoch,
                        .offset = partition->offset,

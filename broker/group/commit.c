@@ -1,5 +1,6 @@
 #include "broker/group/commit.h"
 
+#include "broker/control/faults.h"
 #include "broker/store.h"
 #include "protocol/messages/offset_records.h"
 
@@ -15,11 +16,31 @@ const struct topic *commit_topic(const struct request *request, bool by_id, stru
     return by_id ? cluster_topic_by_id(cluster, id) : cluster_topic(cluster, name);
 }
 
-void commit_add(struct commit *commit, bool by_id, struct commit_entry entry)
+struct commit_target commit_find_target(const struct request *request, bool by_id, struct str name,
+                                        struct uuid id)
 {
-    if (topic_partition(entry.topic, entry.index) != NULL) {
+    const struct topic *topic = commit_topic(request, by_id, name, id);
+    return (struct commit_target){
+        .request = request,
+        .topic = topic,
+        .name = topic != NULL ? topic->name : name,
+        .by_id = by_id,
+        .is_denied = commit_topic_is_denied(request, ACL_READ, topic, by_id, name),
+    };
+}
+
+void commit_add(struct commit *commit, const struct commit_target *target,
+                struct commit_entry entry)
+{
+    enum kafka_error refusal = target->is_denied
+                                   ? KAFKA_TOPIC_AUTHORIZATION_FAILED
+                                   : fault_for_topic(target->request, target->name, entry.index);
+    entry.topic = target->topic;
+    if (refusal != KAFKA_NONE) {
+        *entry.error = refusal;
+    } else if (topic_partition(entry.topic, entry.index) != NULL) {
         commit->entries[commit->count++] = entry;
-    } else if (entry.topic == NULL && by_id) {
+    } else if (entry.topic == NULL && target->by_id) {
         *entry.error = KAFKA_UNKNOWN_TOPIC_ID;
     } else {
         *entry.error = KAFKA_UNKNOWN_TOPIC_OR_PARTITION;

@@ -46,8 +46,22 @@ static inline bool commit_topic_is_denied(const struct request *request,
            !request_may(request, operation, ACL_TOPIC, topic != NULL ? topic->name : name);
 }
 
-/* Adds the entry, for which there must be room, if its partition exists. If not, sets its error. */
-void commit_add(struct commit *commit, bool by_id, struct commit_entry entry);
+/* One topic of a commit, looked up and authorized once for all its partitions. */
+struct commit_target {
+    const struct request *request;
+    const struct topic *topic; /* May be NULL. */
+    struct str name;
+    bool by_id;
+    bool is_denied;
+};
+
+struct commit_target commit_find_target(const struct request *request, bool by_id, struct str name,
+                                        struct uuid id);
+
+/* Adds the entry, for which there must be room, with the target's topic. Sets its error instead if
+ * ACLs or a fault refuse it, or its partition does not exist. */
+void commit_add(struct commit *commit, const struct commit_target *target,
+                struct commit_entry entry);
 
 /* Checks that the committer may speak for the group, writes the offsets, sets each entry's error,
  * and holds the request until the write is committed. */
