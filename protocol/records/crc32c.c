@@ -1,4 +1,4 @@
-/* protocol/records/crc32c.c: CRC32C by table, by instruction and by folding.
+/* protocol/records/crc32c.c: CRC32C by table, by instruction, by folding, and by both of those.
  *
  * A checksum is a remainder modulo the Castagnoli polynomial, with x^0 in the top bit. Appending n
  * bits to the input multiplies it by x^n, which is how separately summed parts are joined. The
@@ -8,6 +8,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 #define WITH_INSTRUCTION __attribute__((target("sse4.2")))
+#define WITH_BOTH __attribute__((target("sse4.2,pclmul,avx2,vpclmulqdq")))
 #define WITH_FOLDING __attribute__((target("sse4.2,pclmul,avx512f,vpclmulqdq")))
 #elif defined(__aarch64__) && defined(__linux__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #include <sys/auxv.h>
@@ -178,6 +179,91 @@ WITH_FOLDING static uint32_t by_folding(uint32_t crc, const uint8_t *data, size_
     return by_instruction(crc, data, size);
 }
 
+/* With 256-bit registers, folding is about as fast as the instruction. But the two use different
+ * parts of the processor, so a block is shared: its front is folded while its three streams are
+ * added. */
+enum {
+    BLOCK_ROUNDS = 16,
+    ROUND_FOLDED_BYTES = 128,
+    ROUND_STREAM_BYTES = 40,
+    BLOCK_FOLDED_BYTES = BLOCK_ROUNDS * ROUND_FOLDED_BYTES,
+    BLOCK_STREAM_BYTES = BLOCK_ROUNDS * ROUND_STREAM_BYTES,
+    BLOCK_BYTES = BLOCK_FOLDED_BYTES + 3 * BLOCK_STREAM_BYTES,
+};
+
+WITH_BOTH static inline __m256i load_half(const uint8_t *data)
+{
+    return _mm256_loadu_si256((const __m256i *)data);
+}
+
+/* Like fold, with two lanes. */
+WITH_BOTH static inline __m256i fold_half(__m256i sum, __m256i factors, __m256i next)
+{
+    return _mm256_clmulepi64_epi128(sum, factors, 0x00) ^ next ^
+           _mm256_clmulepi64_epi128(sum, factors, 0x11);
+}
+
+WITH_BOTH static inline uint64_t reduce_half(__m256i sum)
+{
+    const __m256i to_last_lane = _mm256_setr_epi64x(0xf20c0dfe, 0x493c7d27, 0, 0);
+    __m128i lane = _mm256_castsi256_si128(fold_half(sum, to_last_lane, _mm256_setzero_si256())) ^
+                   _mm256_extracti128_si256(sum, 1);
+    uint64_t crc = add_word(0, (uint64_t)_mm_cvtsi128_si64(lane));
+    return add_word(crc, (uint64_t)_mm_extract_epi64(lane, 1));
+}
+
+/* Like multiply, in one step. */
+WITH_BOTH static inline uint64_t multiply_at_once(uint64_t crc, uint32_t factor)
+{
+    return (uint64_t)_mm_cvtsi128_si64(
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)crc), _mm_cvtsi64_si128(factor), 0x00));
+}
+
+/* `crc` joins in last, so that a block need not wait for the one before it. */
+WITH_BOTH static inline uint64_t add_block(uint64_t crc, const uint8_t *data)
+{
+    const __m256i by_128_bytes = _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d3b6092, 0x6992cea2));
+    const __m256i by_32_bytes = _mm256_broadcastsi128_si256(_mm_set_epi64x(0xba4fc28e, 0x3da6d0cb));
+    const uint8_t *stream = data + BLOCK_FOLDED_BYTES;
+    __m256i a = _mm256_setzero_si256();
+    __m256i b = a;
+    __m256i c = a;
+    __m256i d = a;
+    uint64_t first = 0;
+    uint64_t second = 0;
+    uint64_t third = 0;
+
+    for (int round = 0; round < BLOCK_ROUNDS; round++, data += ROUND_FOLDED_BYTES) {
+        a = fold_half(a, by_128_bytes, load_half(data));
+        b = fold_half(b, by_128_bytes, load_half(data + 32));
+        c = fold_half(c, by_128_bytes, load_half(data + 64));
+        d = fold_half(d, by_128_bytes, load_half(data + 96));
+#pragma GCC unroll 5
+        for (int i = 0; i < ROUND_STREAM_BYTES; i += 8, stream += 8) {
+            first = add_word(first, load_word(stream));
+            second = add_word(second, load_word(stream + BLOCK_STREAM_BYTES));
+            third = add_word(third, load_word(stream + 2 * (size_t)BLOCK_STREAM_BYTES));
+        }
+    }
+    a = fold_half(fold_half(fold_half(a, by_32_bytes, b), by_32_bytes, c), by_32_bytes, d);
+
+    /* The factors are those of add_streams, for a block and for three, two and one streams. */
+    uint64_t product = multiply_at_once(crc, 0xc776b648) ^
+                       multiply_at_once(reduce_half(a), 0xf48642e9) ^
+                       multiply_at_once(first, 0xdd66cbbb) ^ multiply_at_once(second, 0x6b749fb2);
+    return add_word(0, product) ^ third;
+}
+
+WITH_BOTH static uint32_t by_both(uint32_t start, const uint8_t *data, size_t size)
+{
+    uint64_t wide = start;
+    for (; size >= BLOCK_BYTES; data += BLOCK_BYTES, size -= BLOCK_BYTES) {
+        wide = add_block(wide, data);
+    }
+    _mm256_zeroupper();
+    return by_instruction((uint32_t)wide, data, size);
+}
+
 #endif
 
 bool crc32c_has_engine(enum crc32c_engine engine)
@@ -186,6 +272,8 @@ bool crc32c_has_engine(enum crc32c_engine engine)
 #if defined(WITH_FOLDING)
     case CRC32C_FOLDING:
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq");
+    case CRC32C_BOTH:
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq");
     case CRC32C_INSTRUCTION:
         return __builtin_cpu_supports("sse4.2");
 #elif defined(WITH_INSTRUCTION)
@@ -203,6 +291,8 @@ uint32_t crc32c_extend_with(enum crc32c_engine engine, uint32_t crc, struct byte
 #ifdef WITH_FOLDING
     case CRC32C_FOLDING:
         return ~by_folding(~crc, more.data, more.size);
+    case CRC32C_BOTH:
+        return ~by_both(~crc, more.data, more.size);
 #endif
 #ifdef WITH_INSTRUCTION
     case CRC32C_INSTRUCTION:
@@ -218,6 +308,8 @@ uint32_t crc32c_extend(uint32_t crc, struct bytes more)
     enum crc32c_engine best = CRC32C_TABLE;
     if (crc32c_has_engine(CRC32C_FOLDING)) {
         best = CRC32C_FOLDING;
+    } else if (crc32c_has_engine(CRC32C_BOTH)) {
+        best = CRC32C_BOTH;
     } else if (crc32c_has_engine(CRC32C_INSTRUCTION)) {
         best = CRC32C_INSTRUCTION;
     }

@@ -9,6 +9,7 @@
 #include "protocol/records/builder.h"
 #include "protocol/records/encoding.h"
 #include "protocol/records/legacy.h"
+#include "protocol/records/skim.h"
 
 enum { FIRST_VERSION_OF_BATCHES = 3, FIRST_VERSION_OF_ZSTD = 7 };
 
@@ -103,63 +104,51 @@ __attribute__((cold)) static void judge_record(struct validator *validator, int3
     }
 }
 
-/* The timestamps that need no second look. */
-struct window {
-    int64_t earliest_ms;
-    int64_t latest_ms;
-};
-
-static struct window timestamp_window(const struct validator *validator)
+static struct skim plan_skim(const struct validator *validator, size_t max_record_bytes)
 {
     const struct produce_rules *rules = validator->rules;
-    if (!rules->append_time) {
-        return (struct window){saturating_subtract(rules->now_ms, rules->before_max_ms),
-                               saturating_add(rules->now_ms, rules->after_max_ms)};
+    struct skim skim = {
+        .base_timestamp_ms = validator->header.base_timestamp_ms,
+        .earliest_ms = saturating_subtract(rules->now_ms, rules->before_max_ms),
+        .latest_ms = saturating_add(rules->now_ms, rules->after_max_ms),
+        .max_record_bytes = MIN(max_record_bytes, RECORD_UNIT_BYTES),
+        .needs_key = rules->compacted,
+        .count = validator->header.record_count,
+        .rest = validator->plain,
+        .max_timestamp_ms = BATCH_NO_TIMESTAMP,
+    };
+    if (rules->append_time) { /* Then all timestamps need a second look, or none does. */
+        skim.earliest_ms = validator->claims_append_time ? INT64_MAX : INT64_MIN;
+        skim.latest_ms = validator->claims_append_time ? INT64_MIN : INT64_MAX;
     }
-    return validator->claims_append_time ? (struct window){INT64_MAX, INT64_MIN}
-                                         : (struct window){INT64_MIN, INT64_MAX};
+    return skim;
 }
 
-/* Every produced record passes through this loop. Returns how many are well-formed and small
- * enough, and leaves `rest` at the first that is not. */
-static int32_t walk(struct validator *validator, size_t max_record_bytes, struct bytes *rest)
+/* Takes the record at which the skim has stopped. False if it is malformed or too large. */
+static bool examine_record(struct validator *validator, size_t max_record_bytes, struct skim *skim)
 {
-    const struct window window = timestamp_window(validator);
-    const bool needs_key = validator->rules->compacted;
-    const int64_t base_timestamp_ms = validator->header.base_timestamp_ms;
-    const int32_t count = validator->header.record_count;
-    const uint8_t *at = rest->data;
-    const uint8_t *end = at + rest->size;
-    int64_t max_timestamp_ms = BATCH_NO_TIMESTAMP;
-    int32_t index = 0;
+    const uint8_t *at = skim->rest.data;
+    const uint8_t *end = at + skim->rest.size;
+    struct bytes body;
+    struct record record;
 
-    for (; index < count; index++) {
-        const uint8_t *next = at;
-        struct bytes body;
-        struct record record;
-        if (UNLIKELY(!take_field(&next, end, &body) || body.size > max_record_bytes ||
-                     !parse_record_body(body, &record))) {
-            break;
-        }
-        at = next;
-        if (UNLIKELY(body.size > RECORD_UNIT_BYTES)) {
-            size_t size = record.key.size + record.value.size + record.headers.encoded.size;
-            validator->result->extra_units += (int64_t)((MAX(size, 1) - 1) / RECORD_UNIT_BYTES);
-        }
-        if (UNLIKELY(record.offset != index)) {
-            validator->has_wrong_offsets = true;
-        }
-        int64_t timestamp_ms = wrapping_add(base_timestamp_ms, record.timestamp_ms);
-        max_timestamp_ms = MAX(max_timestamp_ms, timestamp_ms);
-        bool lacks_key = needs_key && record.key.data == NULL;
-        if (UNLIKELY(lacks_key || timestamp_ms < window.earliest_ms ||
-                     timestamp_ms > window.latest_ms)) {
-            judge_record(validator, index, lacks_key, timestamp_ms);
-        }
+    if (!take_field(&at, end, &body) || body.size > max_record_bytes ||
+        !parse_record_body(body, &record)) {
+        return false;
     }
-    validator->max_timestamp_ms = max_timestamp_ms;
-    *rest = (struct bytes){at, (size_t)(end - at)};
-    return index;
+    size_t size = record.key.size + record.value.size + record.headers.encoded.size;
+    validator->result->extra_units += (int64_t)((MAX(size, 1) - 1) / RECORD_UNIT_BYTES);
+    validator->has_wrong_offsets |= record.offset != skim->index;
+
+    int64_t timestamp_ms = wrapping_add(skim->base_timestamp_ms, record.timestamp_ms);
+    bool lacks_key = skim->needs_key && record.key.data == NULL;
+    if (lacks_key || timestamp_ms < skim->earliest_ms || timestamp_ms > skim->latest_ms) {
+        judge_record(validator, skim->index, lacks_key, timestamp_ms);
+    }
+    skim->max_timestamp_ms = MAX(skim->max_timestamp_ms, timestamp_ms);
+    skim->rest = (struct bytes){at, (size_t)(end - at)};
+    skim->index++;
+    return true;
 }
 
 /* Says why the walk stopped at `rest`, after `index` records. */
@@ -189,15 +178,19 @@ static enum kafka_error check_records(struct validator *validator)
     size_t max_record_bytes = validator->codec != CODEC_NONE
                                   ? (size_t)validator->rules->max_decompressed_bytes
                                   : SIZE_MAX;
-    struct bytes rest = validator->plain;
-    validator->result->plain_bytes = BATCH_HEADER_BYTES + (int64_t)rest.size;
-    int32_t walked = walk(validator, max_record_bytes, &rest);
-    if (walked < validator->header.record_count || rest.size > 0) {
-        return refuse_structure(validator, walked, max_record_bytes, rest);
+    struct skim skim = plan_skim(validator, max_record_bytes);
+    do {
+        skim_records(&skim);
+    } while (skim.index < skim.count && examine_record(validator, max_record_bytes, &skim));
+
+    validator->result->plain_bytes = BATCH_HEADER_BYTES + (int64_t)validator->plain.size;
+    validator->max_timestamp_ms = skim.max_timestamp_ms;
+    if (skim.index < skim.count || skim.rest.size > 0) {
+        return refuse_structure(validator, skim.index, max_record_bytes, skim.rest);
     }
     if (validator->refused_count > 0) {
         error_prefix(validator->error, "refused %" PRId32 " of %" PRId32 " records",
-                     validator->refused_count, walked);
+                     validator->refused_count, skim.count);
     }
     return validator->refusal;
 }

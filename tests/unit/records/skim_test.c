@@ -1,0 +1,116 @@
+#include "protocol/records/skim.h"
+
+#include <criterion/criterion.h>
+
+#include "base/alloc.h"
+#include "protocol/records/builder.h"
+#include "tests/unit/records/samples.h"
+
+enum { COUNT = 12, SPREAD_MS = 2000000 };
+
+/* Mostly short, so that damage often hits what frames a field. Its length takes up to 3 bytes. */
+static struct bytes draw_field(struct random *random)
+{
+    static const uint8_t zeros[9000];
+    uint64_t luck = random_below(random, 100);
+    size_t limit = luck == 0 ? sizeof zeros : luck < 5 ? 400 : 5;
+    return random_below(random, 8) == 0 ? BYTES_NULL
+                                        : (struct bytes){zeros, random_below(random, limit)};
+}
+
+/* The records alone. */
+static struct buffer draw_records(struct random *random, uint64_t spread_ms)
+{
+    struct buffer out = {0};
+    struct buffer storage = {0};
+    struct codecs codecs = {0};
+    struct batch_builder builder;
+
+    batch_builder_init(&builder, &out, BATCH_OPTIONS_PLAIN);
+    for (int i = 0; i < COUNT; i++) {
+        struct record_header header = {STR("trace"), draw_field(random)};
+        struct record record = {.offset = i, .timestamp_ms = SAMPLE_TIME_MS};
+        record.timestamp_ms += i > 0 ? (int64_t)random_below(random, spread_ms) - 10 : 0;
+        record.key = draw_field(random);
+        record.value = i + 1 < COUNT ? draw_field(random) : BYTES("longer than the margin");
+        record.headers = record_headers_encode(&header, random_below(random, 3) == 0, &storage);
+        batch_builder_add_record(&builder, &record);
+    }
+    (void)batch_builder_finish(&builder, &codecs);
+    buffer_consume(&out, BATCH_HEADER_BYTES);
+    buffer_fini(&storage);
+    codecs_fini(&codecs);
+    return out;
+}
+
+static struct skim allow_all(struct bytes records)
+{
+    return (struct skim){.base_timestamp_ms = SAMPLE_TIME_MS,
+                         .earliest_ms = INT64_MIN,
+                         .latest_ms = INT64_MAX,
+                         .max_record_bytes = SIZE_MAX,
+                         .count = COUNT,
+                         .rest = records,
+                         .max_timestamp_ms = -1};
+}
+
+Test(skim, takes_all_but_the_last_of_ordinary_records)
+{
+    for (uint64_t seed = 0; seed < 500; seed++) {
+        struct random random = {seed};
+        struct buffer records = draw_records(&random, UINT64_C(1) << (seed % 21));
+        struct skim skim = allow_all(buffer_bytes(&records));
+        skim_records(&skim);
+        cr_assert_eq(skim.index, COUNT - 1, "seed %d", (int)seed);
+        buffer_fini(&records);
+    }
+}
+
+static void expect_reader_to_agree(const struct skim *skim, struct bytes records, int seed)
+{
+    struct batch_header header = {.base_timestamp_ms = SAMPLE_TIME_MS, .record_count = COUNT};
+    struct record_reader reader;
+    int64_t max_timestamp_ms = -1;
+
+    record_reader_init_plain(&reader, &header, records);
+    for (int32_t i = 0; i < skim->index; i++) {
+        const uint8_t *start = reader.next;
+        struct record record;
+        cr_assert(record_next(&reader, &record), "seed %d", seed);
+        cr_assert(record.offset == i && (record.key.data != NULL || !skim->needs_key) &&
+                      record.timestamp_ms >= skim->earliest_ms &&
+                      record.timestamp_ms <= skim->latest_ms &&
+                      (size_t)(reader.next - start) <= skim->max_record_bytes + 3,
+                  "seed %d", seed);
+        max_timestamp_ms = MAX(max_timestamp_ms, record.timestamp_ms);
+    }
+    cr_assert(skim->rest.data == reader.next && skim->rest.data + skim->rest.size == reader.end &&
+                  skim->max_timestamp_ms == max_timestamp_ms,
+              "seed %d", seed);
+}
+
+/* The copy has no room to spare, so that the sanitizer sees a read past its end. */
+Test(skim, takes_no_record_that_is_damaged_or_breaks_a_rule)
+{
+    int stops[COUNT + 1] = {0};
+    for (int seed = 0; seed < 20000; seed++) {
+        struct random random = {(uint64_t)seed};
+        struct buffer records = draw_records(&random, seed % 2 == 0 ? 1000 : SPREAD_MS);
+        mutate(&records, 0, &random);
+        uint8_t *copy = memcpy(xmalloc(MAX(records.size, 1)), records.data, records.size);
+
+        struct skim skim = allow_all((struct bytes){copy, records.size});
+        skim.needs_key = seed % 7 == 0;
+        skim.earliest_ms = seed % 5 == 0 ? SAMPLE_TIME_MS : INT64_MIN;
+        skim.latest_ms = seed % 11 == 0 ? SAMPLE_TIME_MS + 900 : INT64_MAX;
+        skim.max_record_bytes = seed % 3 == 0 ? 300 : 64 << 10;
+        skim_records(&skim);
+        expect_reader_to_agree(&skim, (struct bytes){copy, records.size}, seed);
+        stops[skim.index]++;
+        free(copy);
+        buffer_fini(&records);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        cr_assert_gt(stops[i], 50, "few skims stopped at record %d", i);
+    }
+}
