@@ -1,11 +1,9 @@
 /* base/arena.c: a bump allocator over a list of chunks. */
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdio.h>
 
 enum {
-    ALIGNMENT = alignof(max_align_t),
     MIN_CHUNK_BYTES = 4096,
     MAX_CHUNK_BYTES = 1024 * 1024,
 };
@@ -39,25 +37,15 @@ static uint8_t *add_chunk(struct arena *arena, size_t size)
     return chunk->memory;
 }
 
-void *arena_take(struct arena *arena, size_t size)
+void *arena_take_from_heap(struct arena *arena, size_t size)
 {
-    ASSERT(size < SIZE_MAX / 2);
-    size = (MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-
-    if (UNLIKELY(size > arena->room_bytes)) {
-        size_t chunk_bytes = MIN(MAX(arena->used_bytes, MIN_CHUNK_BYTES), MAX_CHUNK_BYTES);
-        if (size > chunk_bytes / 2) {
-            /* A chunk of its own keeps the current one's room in use. */
-            arena->used_bytes += size;
-            return add_chunk(arena, size);
-        }
-        arena->next = add_chunk(arena, chunk_bytes);
-        arena->room_bytes = chunk_bytes;
+    size_t chunk_bytes = MIN(MAX(arena->used_bytes - size, MIN_CHUNK_BYTES), MAX_CHUNK_BYTES);
+    if (size > chunk_bytes / 2) {
+        return add_chunk(arena, size); /* A chunk of its own keeps the current one's room in use. */
     }
-    void *memory = arena->next;
-    arena->next += size;
-    arena->room_bytes -= size;
-    arena->used_bytes += size;
+    uint8_t *memory = add_chunk(arena, chunk_bytes);
+    arena->next = memory + size;
+    arena->room_bytes = chunk_bytes - size;
     return memory;
 }
 

@@ -4,10 +4,13 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdalign.h>
 #include <stdarg.h>
 
 #include "base/alloc.h"
 #include "base/bytes.h"
+
+enum { ARENA_ALIGNMENT = alignof(max_align_t) };
 
 struct arena_chunk;
 
@@ -25,8 +28,24 @@ void arena_init(struct arena *arena, void *memory, size_t size);
 /* Releases everything and leaves a zeroed arena. */
 void arena_fini(struct arena *arena);
 
+/* For arena_take, when `size` is more than the room. */
+ALLOCATES void *arena_take_from_heap(struct arena *arena, size_t size);
+
 /* Aligned for any type and never NULL, even for size 0. Only arena_alloc clears the memory. */
-ALLOCATES void *arena_take(struct arena *arena, size_t size);
+ALLOCATES static inline void *arena_take(struct arena *arena, size_t size)
+{
+    ASSERT(size < SIZE_MAX / 2);
+    size = (MAX(size, 1) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    arena->used_bytes += size;
+    if (UNLIKELY(size > arena->room_bytes)) {
+        return arena_take_from_heap(arena, size);
+    }
+    void *memory = arena->next;
+    arena->next += size;
+    arena->room_bytes -= size;
+    return memory;
+}
+
 ALLOCATES void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))

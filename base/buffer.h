@@ -17,7 +17,7 @@ struct buffer {
 /* Frees the memory and leaves an empty buffer. */
 void buffer_fini(struct buffer *buffer);
 
-void buffer_grow(struct buffer *buffer, size_t extra);
+COLD void buffer_grow(struct buffer *buffer, size_t extra);
 
 /* Makes room for `extra` more bytes and returns where they go. `size` stays as it is. */
 static inline uint8_t *buffer_reserve(struct buffer *buffer, size_t extra)

@@ -12,6 +12,10 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* The code that leads to a call of such a function is moved out of the way of the rest. A request
+ * runs between system calls that empty the instruction cache, so its length in memory counts. */
+#define COLD __attribute__((cold))
+
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* Catches our own bugs, in release builds too. Client input never reaches one. */
@@ -19,7 +23,7 @@
     (LIKELY(condition) ? (void)0 : assertion_failed(#condition, __FILE__, __LINE__))
 #define UNREACHABLE() assertion_failed("unreachable", __FILE__, __LINE__)
 
-_Noreturn void assertion_failed(const char *condition, const char *file, int line);
+COLD _Noreturn void assertion_failed(const char *condition, const char *file, int line);
 
 /* Settings use INT64_MAX for "never", so sums of times must stop there and not wrap. */
 static inline int64_t saturating_add(int64_t a, int64_t b)

@@ -29,7 +29,10 @@ ssize_t platform_sendfile(int socket, int file, int64_t position, size_t size)
 ssize_t platform_send(int socket, const struct iovec *pieces, int count, bool more)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = (size_t)count};
-    return or_errno(sendmsg(socket, &message, MSG_NOSIGNAL | (more ? MSG_MORE : 0)));
+    int flags = MSG_NOSIGNAL | (more ? MSG_MORE : 0);
+    /* The plain call spares the kernel two copies from our memory. */
+    return or_errno(count == 1 ? send(socket, pieces->iov_base, pieces->iov_len, flags)
+                               : sendmsg(socket, &message, flags));
 }
 
 int platform_accept(int listener)

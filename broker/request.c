@@ -3,8 +3,9 @@
 #include "broker/dispatch.h"
 #include "storage/log.h"
 
-/* Most requests and their replies fit, so that a request is one allocation. */
-enum { INLINE_ARENA_BYTES = 2048 };
+/* A Produce or a commit for one partition fits, with its reply. The block stays within 1 KiB, which
+ * glibc serves from its fastest cache. */
+enum { INLINE_ARENA_BYTES = 640 };
 
 struct request_block {
     struct request request;

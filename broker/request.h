@@ -96,7 +96,7 @@ void request_yield(struct request *request, void (*resume)(void *context), void 
 void request_fail(struct request *request, enum kafka_error error);
 
 /* Closes the connection in place of a reply, and logs the reason. */
-void request_hang_up(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
+COLD void request_hang_up(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Holds the request until all that is in `log` now is on disk. A failure overwrites `*error`. */
 void request_await_sync(struct request *request, struct log *log, enum kafka_error *error);

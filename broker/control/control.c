@@ -65,13 +65,13 @@ void control_tell_watchers(struct control *control)
     }
 }
 
-void control_receive(struct visitor *visitor, struct request *request, size_t frame_bytes)
+void control_receive(struct visitor *visitor, struct request *request, int64_t now_ns)
 {
     struct control *control = request->broker->control;
     int16_t key = request->api->schema->key;
 
-    request->tally.started_ns = stopwatch_ns(CLOCK_MONOTONIC);
-    metrics_of(&control->metrics, key)->request_bytes += (int64_t)frame_bytes;
+    request->tally.started_ns = now_ns;
+    metrics_of(&control->metrics, key)->request_bytes += (int64_t)request->size_bytes;
     clients_note_request(&control->clients, visitor, request);
     diagnose_request(visitor, request);
     if (UNLIKELY(!list_is_empty(&control->tracers))) {
@@ -145,11 +145,10 @@ static void note_error(void *context, const struct mention *mention)
     }
 }
 
-void control_reply(struct visitor *visitor, const struct request *request)
+void control_reply(struct visitor *visitor, const struct request *request, int64_t now_ns)
 {
     struct control *control = request->broker->control;
     const struct api *api = request->api->schema;
-    int64_t now_ns = stopwatch_ns(CLOCK_MONOTONIC);
     int64_t duration_ns = now_ns - request->tally.started_ns;
 
     histogram_add(&metrics_of(&control->metrics, api->key)->duration_us,

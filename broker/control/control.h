@@ -55,16 +55,17 @@ void control_reset(struct control *control);
 /* For the event loop, before it sleeps. It only wakes for events, so watchers need no polling. */
 void control_tell_watchers(struct control *control);
 
-/* For the transport, whose visitor has entered the control's clients. */
+/* For the transport, whose visitor has entered the control's clients. Requests that it takes or
+ * answers together share one `now_ns`, from stopwatch_ns(CLOCK_MONOTONIC). */
 
 /* For each request, once it is decoded. */
-void control_receive(struct visitor *visitor, struct request *request, size_t frame_bytes);
+void control_receive(struct visitor *visitor, struct request *request, int64_t now_ns);
 
 /* In place of dispatch. If the request's `fault` is set afterwards, no other may overlap it. */
 void control_dispatch(struct request *request);
 
 /* The request is complete, and its outcome is about to be carried out. */
-void control_reply(struct visitor *visitor, const struct request *request);
+void control_reply(struct visitor *visitor, const struct request *request, int64_t now_ns);
 
 /* In the reason for closing a connection whose first bytes were a TLS handshake. */
 #define SEEMS_TO_SPEAK_TLS "it seems to speak TLS"

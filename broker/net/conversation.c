@@ -107,7 +107,7 @@ static void turn_away(struct connection *connection, struct request *request,
     connection_refuse(connection, "%s", error->message);
 }
 
-static void dispatch_frame(struct connection *connection, struct bytes frame)
+static void dispatch_frame(struct connection *connection, struct bytes frame, int64_t now_ns)
 {
     if (connection->login != NULL && !screen_frame(connection, frame)) {
         return;
@@ -129,7 +129,7 @@ static void dispatch_frame(struct connection *connection, struct bytes frame)
     request->on_complete = on_request_complete;
     list_append(&connection->requests, &request->link);
     connection->request_count++;
-    control_receive(&connection->visitor, request, frame.size);
+    control_receive(&connection->visitor, request, now_ns);
     if (LIKELY(result == LOGIN_PASSES)) {
         control_dispatch(request);
     } else if (result != LOGIN_REPLIES) {
@@ -152,6 +152,7 @@ size_t conversation_dispatch(struct connection *connection)
     const struct codecs *codecs = &connection->network->broker->codecs;
     uint64_t enough_bytes = codecs->decompressed_bytes + OVERLAPPING_PLAIN_BYTES;
     size_t received_bytes = input_size(&connection->input);
+    int64_t now_ns = 0;
     size_t count = 0;
 
     for (struct frame frame;
@@ -161,7 +162,8 @@ size_t conversation_dispatch(struct connection *connection)
         if (!conversation_may_dispatch(connection, bytes)) {
             break;
         }
-        dispatch_frame(connection, bytes);
+        now_ns = count == 0 ? stopwatch_ns(CLOCK_MONOTONIC) : now_ns;
+        dispatch_frame(connection, bytes, now_ns);
         if (UNLIKELY(conversation_awaits_login(connection))) {
             break;
         }
@@ -197,7 +199,9 @@ static void enforce_quota(struct connection *connection, struct request *request
 
 size_t conversation_reply(struct connection *connection)
 {
+    int64_t now_ns = 0;
     size_t count = 0;
+
     for (struct request *request;
          (request = LIST_FIRST(&connection->requests, struct request, link)) != NULL; count++) {
         if (connection->peer_has_left) {
@@ -209,7 +213,8 @@ size_t conversation_reply(struct connection *connection)
         if (UNLIKELY(throttle_is_needed(request->broker))) {
             enforce_quota(connection, request);
         }
-        control_reply(&connection->visitor, request);
+        now_ns = count == 0 ? stopwatch_ns(CLOCK_MONOTONIC) : now_ns;
+        control_reply(&connection->visitor, request, now_ns);
         if (request->outcome == REQUEST_HANGS_UP && !connection->is_refused) {
             connection_refuse(connection, "%.*s", STR_ARG(request->hang_up_reason));
         } else if (request->outcome == REQUEST_REPLIES && !connection->cannot_send) {

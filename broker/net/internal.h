@@ -48,7 +48,7 @@ struct connection {
 };
 
 /* Logs why, and serves no more of its frames. */
-void connection_refuse(struct connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
+COLD void connection_refuse(struct connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* False unless a whole frame has arrived. Refuses the connection if the next is too large. */
 bool conversation_peek(struct connection *connection, struct frame *frame);

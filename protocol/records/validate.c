@@ -67,7 +67,7 @@ static enum kafka_error check_allowance(const struct validator *validator, enum 
 /* The records */
 
 /* Leaves the first reason in the error, so that the partition's message can quote it. */
-__attribute__((cold)) static void refuse_record(struct validator *validator, int32_t index,
+COLD static void refuse_record(struct validator *validator, int32_t index,
                                                 enum kafka_error refusal, const char *reason)
 {
     struct validation *result = validator->result;
@@ -87,7 +87,7 @@ __attribute__((cold)) static void refuse_record(struct validator *validator, int
     }
 }
 
-__attribute__((cold)) static void judge_record(struct validator *validator, int32_t index,
+COLD static void judge_record(struct validator *validator, int32_t index,
                                                bool lacks_key, int64_t timestamp_ms)
 {
     const struct produce_rules *rules = validator->rules;

@@ -57,11 +57,11 @@ static void ask(const char *client_id, const struct api *api, int16_t version, c
         t->broker, &origin,
         bytes_slice(buffer_bytes(&frame), FRAME_SIZE_BYTES, frame.size - FRAME_SIZE_BYTES), &error);
     request->on_complete = ignore;
-    control_receive(&visitor, request, frame.size);
+    control_receive(&visitor, request, stopwatch_ns(CLOCK_MONOTONIC));
     control_dispatch(request);
     request_abandon(request);
     cr_assert(request_is_complete(request));
-    control_reply(&visitor, request);
+    control_reply(&visitor, request, stopwatch_ns(CLOCK_MONOTONIC));
     request_free(request);
     buffer_fini(&frame);
 }
