@@ -47,6 +47,7 @@ static void on_partition_event(struct partition_watcher *watcher, enum partition
     struct fetch *fetch = CONTAINER_OF(watcher, struct fetch_entry, watcher)->session->parked;
     (void)event;
     if (!timer_is_running(&fetch->wake)) {
+        fetch->session->sessions->wake_count++;
         timer_start(&fetch->wake, 0);
     }
 }

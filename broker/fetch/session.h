@@ -54,7 +54,8 @@ struct fetch_sessions {
     struct map by_id;
     struct list by_use; /* The least recently used first. */
     size_t entry_count;
-    struct list parked; /* Of struct fetch. */
+    struct list parked;  /* Of struct fetch. */
+    uint64_t wake_count; /* How often a change in a partition has woken one of those. */
 };
 
 struct fetch_sessions *fetch_sessions_new(struct broker *broker);

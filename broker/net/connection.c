@@ -3,6 +3,7 @@
 #include "broker/net/connection.h"
 
 #include "broker/control/control.h"
+#include "broker/fetch/session.h"
 #include "broker/net/internal.h"
 #include "broker/security/login.h"
 #include "broker/security/security.h"
@@ -13,6 +14,8 @@ enum {
     FRAMES_PER_TURN = 256,
     TURN_MS = 10,
     STALL_MS = 60000, /* Without a byte, in the middle of a large frame. */
+    /* Of timers: in one a woken fetch finds its records, and in the next they are sent. */
+    YIELDED_ROUNDS = 2,
 };
 
 static int64_t now_ms(const struct connection *connection)
@@ -42,6 +45,7 @@ static void close_connection(struct connection *connection)
     }
     clients_leave(&network->broker->control->clients, &connection->visitor);
     timer_stop(&connection->resume);
+    timer_stop(&connection->yield);
     timer_stop(&connection->pause);
     timer_stop(&connection->stall);
     timer_stop(&connection->idle);
@@ -244,9 +248,11 @@ static void plan_next_turn(struct connection *connection)
     input_rest(&connection->input, &connection->network->inputs);
 }
 
-static void converse(struct connection *connection)
+/* Returns how many frames it has taken. */
+static size_t converse(struct connection *connection)
 {
-    for (size_t frames = 0, steps = 1; steps > 0 && frames < FRAMES_PER_TURN;) {
+    size_t frames = 0;
+    for (size_t steps = 1; steps > 0 && frames < FRAMES_PER_TURN;) {
         size_t taken = conversation_dispatch(connection);
         if (taken > 0) {
             end_claim(connection);
@@ -255,13 +261,16 @@ static void converse(struct connection *connection)
         steps = taken + conversation_reply(connection);
         if (input_size(&connection->input) > 0 && steps > 0 &&
             now_ms(connection) - connection->active_ms >= TURN_MS) {
-            return;
+            break;
         }
     }
+    return frames;
 }
 
 static void work(struct connection *connection)
 {
+    const struct fetch_sessions *fetches = connection->network->broker->fetch_sessions;
+    uint64_t wake_count = fetches->wake_count;
     struct frame frame;
 
     connection->is_working = true;
@@ -274,15 +283,34 @@ static void work(struct connection *connection)
         connection->claim.state != CLAIM_WAITING && !conversation_peek(connection, &frame)) {
         receive(connection);
     }
-    converse(connection);
-    if (has_output(connection)) {
+    /* A lone record reaches its consumers sooner if they go first. A stream of them does not wait,
+     * as its replies are what lets the producer send more. */
+    bool yields = converse(connection) == 1 && fetches->wake_count != wake_count &&
+                  connection->output.size > 0 && input_size(&connection->input) == 0;
+    if (!yields && has_output(connection)) {
         send_replies(connection);
     }
     if (UNLIKELY(connection->spending_since_ns != 0)) {
         conversation_note_spent_time(connection, false);
     }
     connection->is_working = false;
-    plan_next_turn(connection);
+    if (yields) {
+        input_rest(&connection->input, &connection->network->inputs);
+        connection->yielded_rounds = 0;
+        timer_start(&connection->yield, 0);
+    } else {
+        plan_next_turn(connection);
+    }
+}
+
+static void on_yielded(struct timer *timer)
+{
+    struct connection *connection = CONTAINER_OF(timer, struct connection, yield);
+    if (++connection->yielded_rounds < YIELDED_ROUNDS) {
+        timer_start(timer, 0);
+    } else {
+        work(connection);
+    }
 }
 
 static void on_poll(uv_poll_t *poll, int status, int events)
@@ -353,6 +381,7 @@ void connection_open(const struct port *port, int socket, const union address *l
     list_append(&network->connections, &connection->link);
 
     timer_init(&connection->resume, broker->runtime->scheduler, on_resume);
+    timer_init(&connection->yield, broker->runtime->scheduler, on_yielded);
     timer_init(&connection->pause, broker->runtime->scheduler, on_pause_over);
     timer_init(&connection->stall, broker->runtime->scheduler, on_stall);
     timer_init(&connection->idle, broker->runtime->scheduler, on_idle);

@@ -37,6 +37,8 @@ struct connection {
     bool is_refused; /* No more of its frames are served; it closes once it has its replies. */
 
     struct timer resume;
+    struct timer yield; /* While it runs, a reply waits for the consumers that its request woke. */
+    int yielded_rounds;
     struct timer pause; /* While it runs, the client is over its quota and is not served. */
     struct timer stall; /* Runs while it has a claim, from the last bytes. */
     struct timer idle;
