@@ -1,6 +1,5 @@
 /* storage/append.c: stages batches, writes them, and rolls segments. */
 #include "storage/index.h"
-#include "storage/landmarks.h"
 #include "storage/reaper.h"
 #include "storage/sync.h"
 
@@ -326,10 +325,6 @@ static void publish(struct log *log)
     struct segment *segment = log_active_segment(log);
     bool rolled = false;
 
-    if (segment != NULL) {
-        landmarks_add(segment, &segment->appended,
-                      (struct spot){segment->summary.end_offset, segment->summary.size_bytes});
-    }
     for (size_t i = 0; i < log->staged.count; i++) {
         const struct staged_batch *staged = &log->staged.items[i];
         if (staged->new_segment != NULL) {
@@ -337,6 +332,9 @@ static void publish(struct log *log)
             segment = staged->new_segment;
             activate(log, segment);
         }
+        landmarks_add_batch(
+            &segment->landmarks, segment->summary.base_offset,
+            (struct spot){staged->batch.header.base_offset, segment->summary.size_bytes});
         log_state_apply(&log->state, &staged->batch, log->config->index_interval_bytes);
         segment->summary.modified_ms = now_ms;
     }

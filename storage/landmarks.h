@@ -1,37 +1,50 @@
-/* storage/landmarks.h: the batch boundaries that a segment remembers. */
+/* storage/landmarks.h: the batch boundaries that a segment remembers, to spare readers the disk. */
 #ifndef STORAGE_LANDMARKS_H
 #define STORAGE_LANDMARKS_H
 
-#include "storage/segment.h"
+#include "base/vec.h"
 
-/* `ring` is one of the segment's. */
-static inline void landmarks_add(const struct segment *segment, struct landmark_ring *ring,
-                                 struct spot spot)
-{
-    int64_t relative_offset = spot.offset - segment->summary.base_offset;
-    if (relative_offset <= INT32_MAX) {
-        uint32_t slot = ring->next++ % LANDMARKS_PER_RING;
-        ring->offsets[slot] = (int32_t)relative_offset;
-        ring->positions[slot] = (int32_t)spot.position;
-    }
-}
+enum {
+    LANDMARKS_MAX_LATEST = 256, /* Once there are so many, the older half goes. */
+    LANDMARKS_VISITED = 16,
+};
 
-/* The last known boundary that lies at or below `offset`: at worst, the segment's start. */
-static inline struct spot landmarks_find(const struct segment *segment, int64_t offset)
-{
-    const struct landmark_ring *rings[] = {&segment->appended, &segment->visited};
-    int64_t base_offset = segment->summary.base_offset;
-    struct spot best = {base_offset, 0};
+/* A batch boundary. The batches before `position` end below `offset`; the rest start at or past
+ * it. */
+struct spot {
+    int64_t offset;
+    int64_t position;
+};
 
-    for (size_t r = 0; r < COUNT_OF(rings); r++) {
-        for (size_t i = 0; i < LANDMARKS_PER_RING; i++) {
-            int64_t candidate = base_offset + rings[r]->offsets[i];
-            if (candidate <= offset && candidate > best.offset) {
-                best = (struct spot){candidate, rings[r]->positions[i]};
-            }
-        }
-    }
-    return best;
-}
+/* A spot whose offset is relative to the segment's base. */
+struct landmark {
+    int32_t offset;
+    int32_t position;
+};
+
+/* A zeroed one knows only the start of its segment. */
+struct landmarks {
+    VEC(struct landmark) latest; /* The start of every batch, from some batch to the last. */
+    struct landmark visited[LANDMARKS_VISITED]; /* Where reads have ended. */
+    uint32_t visit_count;
+};
+
+/* Call for every batch that is appended from now on, with its start. */
+void landmarks_add_batch(struct landmarks *landmarks, int64_t base_offset, struct spot start);
+
+/* Frees the latest. The rest stays usable. */
+void landmarks_drop_latest(struct landmarks *landmarks);
+
+void landmarks_add_visit(struct landmarks *landmarks, int64_t base_offset, struct spot spot);
+
+/* Gives the last known boundary at or below `offset`, which the segment holds: at worst its start.
+ * Returns whether that is sure to be the last of all such boundaries. */
+bool landmarks_find_offset(const struct landmarks *landmarks, int64_t base_offset, int64_t offset,
+                           struct spot *spot);
+
+/* Gives the start of the batch that holds `position`, and its end unless it is the last batch.
+ * False, with neither set, if that batch is not among the latest. */
+bool landmarks_find_position(const struct landmarks *landmarks, int64_t base_offset,
+                             int64_t position, struct spot *start, struct spot *end);
 
 #endif

@@ -2,7 +2,6 @@
 #include "storage/locate.h"
 
 #include "storage/index.h"
-#include "storage/landmarks.h"
 #include "storage/scanner.h"
 
 /* At the default index interval, one read reaches the next indexed batch. */
@@ -93,8 +92,7 @@ int locate_offset(struct segment *segment, int64_t offset, struct spot *spot, st
         *spot = (struct spot){summary->end_offset, summary->size_bytes};
         return 0;
     }
-    *spot = landmarks_find(segment, offset);
-    if (spot->offset >= offset) {
+    if (landmarks_find_offset(&segment->landmarks, summary->base_offset, offset, spot)) {
         return 0;
     }
 
@@ -116,6 +114,13 @@ int locate_offset(struct segment *segment, int64_t offset, struct spot *spot, st
 int locate_position(struct segment *segment, struct spot from, int64_t position, bool at_least_one,
                     struct spot *spot, struct error *error)
 {
+    const struct summary *summary = &segment->summary;
+    struct spot end = {summary->end_offset, summary->size_bytes};
+    if (landmarks_find_position(&segment->landmarks, summary->base_offset, position, spot, &end)) {
+        *spot = at_least_one && spot->position == from.position ? end : *spot;
+        return 0;
+    }
+
     struct walk walk;
     struct index_hit hit;
     struct batch_header header;

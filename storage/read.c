@@ -1,6 +1,5 @@
 /* storage/read.c: ranges of batches for fetches, and replays for the broker itself. */
 #include "storage/internal.h"
-#include "storage/landmarks.h"
 #include "storage/locate.h"
 #include "storage/scanner.h"
 
@@ -66,7 +65,7 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
         rc = check_inherited(segment, from, to, error);
     }
     if (rc == 0 && to.position > from.position) {
-        landmarks_add(segment, &segment->visited, to);
+        landmarks_add_visit(&segment->landmarks, segment->summary.base_offset, to);
         *range = (struct log_range){
             .segment = segment_hold(segment),
             .position = from.position,

@@ -83,6 +83,7 @@ void segment_release(struct segment *segment)
         buffer_fini(&segment->indexes[kind].recent);
     }
     folder_release(segment->folder);
+    landmarks_drop_latest(&segment->landmarks);
     free(segment);
 }
 
@@ -189,6 +190,7 @@ void segment_seal(struct segment *segment)
 {
     struct summary_entries entries = summary_seal(&segment->summary);
     add_entries(segment, &entries);
+    landmarks_drop_latest(&segment->landmarks);
 }
 
 /* After a version of two bytes, which is 0. */

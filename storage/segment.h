@@ -10,6 +10,7 @@
 
 #include "storage/file_cache.h"
 #include "storage/folder.h"
+#include "storage/landmarks.h"
 #include "storage/segment_name.h"
 #include "storage/summary.h"
 
@@ -24,22 +25,6 @@ struct index {
     bool verified;    /* The file is known to agree with the summary's checksum. */
 };
 
-/* A batch boundary. The batches before `position` end below `offset`; the rest start at or past
- * it. */
-struct spot {
-    int64_t offset;
-    int64_t position;
-};
-
-enum { LANDMARKS_PER_RING = 16 };
-
-/* Recent spots, which spare readers the index. Offsets are relative to the base. */
-struct landmark_ring {
-    int32_t offsets[LANDMARKS_PER_RING];
-    int32_t positions[LANDMARKS_PER_RING];
-    uint32_t next;
-};
-
 struct segment {
     struct summary summary;
     struct folder *folder;
@@ -51,8 +36,7 @@ struct segment {
     size_t
         index_writers; /* Flushes that are writing the index files, which the loop then may not. */
 
-    struct landmark_ring appended; /* Where commits began. */
-    struct landmark_ring visited;  /* Where reads began and ended. */
+    struct landmarks landmarks;
 
     int64_t synced_bytes;
     int64_t inherited_bytes; /* From the front: found at loading, and not checked by recovery. */

@@ -21,16 +21,26 @@ static void expect_range(struct test_log *t, struct log_query query, int64_t fir
     log_range_release(&range);
 }
 
+/* The boundaries come from memory, then from the file, and then the one after the other. */
 Test(read, a_range_holds_the_whole_batches_that_fit)
 {
     struct test_log *t = test_log_new("dev");
     test_log_fill(t, 10);
-    expect_range(t, (struct log_query){2, INT64_MAX, 1499}, 2, 4);
-    expect_range(t, (struct log_query){2, INT64_MAX, 1500}, 2, 5);
-    expect_range(t, (struct log_query){2, INT64_MAX, 499}, 2, 2);
-    expect_range(t, (struct log_query){2, INT64_MAX, 0, .at_least_one = true}, 2, 3);
-    expect_range(t, (struct log_query){2, 7, SIZE_MAX}, 2, 7);
-    expect_range(t, (struct log_query){10, INT64_MAX, SIZE_MAX}, 10, 10);
+    for (int64_t end = 10, round = 0; round < 3; round++) {
+        expect_range(t, (struct log_query){2, INT64_MAX, 1499}, 2, 4);
+        expect_range(t, (struct log_query){2, INT64_MAX, 1500}, 2, 5);
+        expect_range(t, (struct log_query){2, INT64_MAX, 499}, 2, 2);
+        expect_range(t, (struct log_query){2, INT64_MAX, 0, .at_least_one = true}, 2, 3);
+        expect_range(t, (struct log_query){9, INT64_MAX, 1, .at_least_one = true}, 9, 10);
+        expect_range(t, (struct log_query){8, INT64_MAX, 1700}, 8, MIN(11, end));
+        expect_range(t, (struct log_query){2, 7, SIZE_MAX}, 2, 7);
+        expect_range(t, (struct log_query){end, INT64_MAX, SIZE_MAX}, end, end);
+        test_log_restart(t);
+        if (round == 1) {
+            test_log_fill(t, 5);
+            end += 5;
+        }
+    }
     test_log_free(t);
 }
 
@@ -66,17 +76,21 @@ Test(read, finds_every_offset_through_indexes_in_memory_and_on_disk)
     test_log_free(t);
 }
 
-Test(read, a_reader_at_the_end_costs_no_call)
+Test(read, a_reader_near_the_end_costs_no_call)
 {
+    enum { COUNT = 1000 };
     struct test_log *t = test_log_new("dev");
     struct log_range range;
 
-    test_log_fill(t, 100);
+    test_log_fill(t, COUNT);
     size_t calls = t->disk->calls[MEMFS_ANY_CALL];
-    assert_ok(t, log_read(t->log, (struct log_query){99, 100, SIZE_MAX}, &range, &t->error));
-    cr_assert_eq(range.size_bytes, TEST_FILLER_BYTES);
+    for (int64_t offset = COUNT - LANDMARKS_MAX_LATEST / 2; offset < COUNT; offset++) {
+        assert_ok(t, log_read(t->log, (struct log_query){offset, COUNT, 1700}, &range, &t->error));
+        cr_assert_eq(range.position, offset * TEST_FILLER_BYTES);
+        cr_assert_eq(range.end_offset, MIN(offset + 3, COUNT));
+        log_range_release(&range);
+    }
     cr_assert_eq(t->disk->calls[MEMFS_ANY_CALL], calls);
-    log_range_release(&range);
     test_log_free(t);
 }
 
