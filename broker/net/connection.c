@@ -167,10 +167,8 @@ static size_t input_limit_bytes(const struct connection *connection)
 
 /* The socket */
 
-static void receive(struct connection *connection)
+static void note_read(struct connection *connection, ssize_t got)
 {
-    ssize_t got = input_read(&connection->input, &connection->network->inputs,
-                             &connection->transport, input_limit_bytes(connection));
     connection->claim.arrived_bytes += (size_t)MAX(got, 0);
     if (got == -EPROTO && connection->transport.tls != NULL) {
         connection_refuse(connection, "TLS has failed: %s", tls_problem(connection->transport.tls));
@@ -180,6 +178,23 @@ static void receive(struct connection *connection)
         connection->input_has_ended = true;
     }
     connection->is_readable = connection->peer_has_left;
+}
+
+static void receive(struct connection *connection)
+{
+    note_read(connection, input_read(&connection->input, &connection->network->inputs,
+                                     &connection->transport, input_limit_bytes(connection)));
+}
+
+bool connection_receive_more(struct connection *connection)
+{
+    if (connection->input_has_ended || connection->is_refused ||
+        intake_is_short(&connection->network->intake)) {
+        return false;
+    }
+    ssize_t got = input_read_more(&connection->input, &connection->transport);
+    note_read(connection, got);
+    return got > 0;
 }
 
 /* A client that has gone may have sent more that must be stored, as with acks=0. */

@@ -147,16 +147,28 @@ static void commit(struct connection *connection, size_t size_bytes)
         writes >= SCATTERED_WRITES && size_bytes < writes * SCATTERED_WRITE_BYTES;
 }
 
+/* For the same reason, it pays to take in what has arrived while the others were validated. */
+static bool find_frame(struct connection *connection, struct frame *frame)
+{
+    while (!conversation_peek(connection, frame)) {
+        if (!connection->input.is_greedy || connection->request_count == 0 ||
+            !connection->is_producing || !connection_receive_more(connection)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 size_t conversation_dispatch(struct connection *connection)
 {
     const struct codecs *codecs = &connection->network->broker->codecs;
     uint64_t enough_bytes = codecs->decompressed_bytes + OVERLAPPING_PLAIN_BYTES;
-    size_t received_bytes = input_size(&connection->input);
+    size_t taken_bytes = 0;
     int64_t now_ns = 0;
     size_t count = 0;
 
     for (struct frame frame;
-         codecs->decompressed_bytes < enough_bytes && conversation_peek(connection, &frame);
+         codecs->decompressed_bytes < enough_bytes && find_frame(connection, &frame);
          count++) {
         struct bytes bytes = {frame.data, (size_t)frame.size};
         if (!conversation_may_dispatch(connection, bytes)) {
@@ -168,9 +180,10 @@ size_t conversation_dispatch(struct connection *connection)
             break;
         }
         input_take(&connection->input, frame);
+        taken_bytes += bytes.size;
     }
     if (count > 0) {
-        commit(connection, received_bytes - input_size(&connection->input));
+        commit(connection, taken_bytes);
     }
     return count;
 }

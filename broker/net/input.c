@@ -11,7 +11,8 @@ enum {
     SMALL_BYTES = INTAKE_FREE_BYTES,
     /* Reading only a little past a large frame leaves little to move afterwards. */
     LOOKAHEAD_BYTES = 4 * 1024,
-    MAX_POOLED_BYTES = 4 * 1024 * 1024,
+    /* Holds five requests of a megabyte, which is what clients have in flight by default. */
+    MAX_POOLED_BYTES = 6 * 1024 * 1024,
 };
 
 static void give_back(struct input_pool *pool, struct buffer *buffer)
@@ -103,6 +104,15 @@ ssize_t input_read(struct input *input, struct input_pool *pool, struct transpor
     if (got > 0) {
         input->buffer.size += (size_t)got;
     }
+    return got;
+}
+
+ssize_t input_read_more(struct input *input, struct transport *transport)
+{
+    struct buffer *buffer = &input->buffer;
+    size_t room = buffer->capacity - buffer->size;
+    ssize_t got = room > 0 ? transport_read(transport, buffer->data + buffer->size, room) : -EAGAIN;
+    buffer->size += (size_t)MAX(got, 0);
     return got;
 }
 

@@ -40,6 +40,10 @@ void input_fini(struct input *input, struct input_pool *pool);
 ssize_t input_read(struct input *input, struct input_pool *pool, struct transport *transport,
                    size_t limit_bytes);
 
+/* Like input_read, but the frames that were taken stay alive: it only fills the room that is left,
+ * and gives -EAGAIN if there is none. */
+ssize_t input_read_more(struct input *input, struct transport *transport);
+
 /* The memory that it takes to read the next frame, whose size has arrived and is not negative. */
 size_t input_needed_bytes(const struct input *input);
 

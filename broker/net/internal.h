@@ -52,6 +52,9 @@ struct connection {
 /* Logs why, and serves no more of its frames. */
 COLD void connection_refuse(struct connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Adds what has arrived meanwhile to the input, without moving it. False if that is nothing. */
+bool connection_receive_more(struct connection *connection);
+
 /* False unless a whole frame has arrived. Refuses the connection if the next is too large. */
 bool conversation_peek(struct connection *connection, struct frame *frame);
 
