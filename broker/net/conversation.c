@@ -152,7 +152,7 @@ static bool find_frame(struct connection *connection, struct frame *frame)
 {
     while (!conversation_peek(connection, frame)) {
         if (!connection->input.is_greedy || connection->request_count == 0 ||
-            !connection->is_producing || !connection_receive_more(connection)) {
+            !connection->is_producing || !turn_receive_more(connection)) {
             return false;
         }
     }

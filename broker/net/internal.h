@@ -1,4 +1,4 @@
-/* broker/net/internal.h: what connection.c and conversation.c share. */
+/* broker/net/internal.h: what connection.c, turn.c and conversation.c share. */
 #ifndef BROKER_NET_INTERNAL_H
 #define BROKER_NET_INTERNAL_H
 
@@ -28,6 +28,7 @@ struct connection {
     struct list requests;   /* Dispatched and not yet answered, in order. */
     size_t request_count;
     bool is_producing; /* Those are Produce requests. */
+    bool is_streaming; /* One read has brought several, and every read since at least one. */
 
     bool is_working;
     bool is_readable;
@@ -52,8 +53,22 @@ struct connection {
 /* Logs why, and serves no more of its frames. */
 COLD void connection_refuse(struct connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* At once. The connection is gone afterwards. */
+void connection_close(struct connection *connection);
+
+static inline int64_t connection_now_ms(const struct connection *connection)
+{
+    return clock_monotonic_ms(connection->network->broker->runtime->clock);
+}
+
+/* Sets up the timers that give a connection a turn. */
+void turn_init(struct connection *connection);
+
+/* It has a turn whenever its socket is ready for one of these events. */
+void turn_poll_for(struct connection *connection, int events);
+
 /* Adds what has arrived meanwhile to the input, without moving it. False if that is nothing. */
-bool connection_receive_more(struct connection *connection);
+bool turn_receive_more(struct connection *connection);
 
 /* False unless a whole frame has arrived. Refuses the connection if the next is too large. */
 bool conversation_peek(struct connection *connection, struct frame *frame);

@@ -25,6 +25,8 @@ struct network {
     size_t port_count;
 
     struct list connections;
+    int64_t last_served_id; /* The visitor id of the connection that had the last turn. */
+    int lone_turns;         /* How many it has had in a row before that, up to a limit. */
     struct peers peers;
     struct intake intake;
     struct holdings holdings;
