@@ -1,7 +1,7 @@
 /* protocol/records/skim.h: passes quickly over produced records that nothing is wrong with.
  *
  * A skim checks all that record_next does, but it knows only the common forms, and never says what
- * is wrong: it stops, and leaves that record to the caller. It takes half the time. */
+ * is wrong: it stops, and leaves that record to the caller. */
 #ifndef PROTOCOL_RECORDS_SKIM_H
 #define PROTOCOL_RECORDS_SKIM_H
 

@@ -6,7 +6,8 @@
 #include "protocol/records/builder.h"
 #include "tests/unit/records/samples.h"
 
-enum { COUNT = 12, SPREAD_MS = 2000000 };
+/* The second is enough for an offset to outgrow one byte. */
+enum { FEW = 12, MANY = 80, SPREAD_MS = 2000000 };
 
 /* Mostly short, so that damage often hits what frames a field. Its length takes up to 3 bytes. */
 static struct bytes draw_field(struct random *random)
@@ -18,8 +19,8 @@ static struct bytes draw_field(struct random *random)
                                         : (struct bytes){zeros, random_below(random, limit)};
 }
 
-/* The records alone. */
-static struct buffer draw_records(struct random *random, uint64_t spread_ms)
+/* The records alone. With MANY, most have the shape and the timestamp of the one before. */
+static struct buffer draw_records(struct random *random, int count, uint64_t spread_ms)
 {
     struct buffer out = {0};
     struct buffer storage = {0};
@@ -27,13 +28,16 @@ static struct buffer draw_records(struct random *random, uint64_t spread_ms)
     struct batch_builder builder;
 
     batch_builder_init(&builder, &out, BATCH_OPTIONS_PLAIN);
-    for (int i = 0; i < COUNT; i++) {
-        struct record_header header = {STR("trace"), draw_field(random)};
-        struct record record = {.offset = i, .timestamp_ms = SAMPLE_TIME_MS};
-        record.timestamp_ms += i > 0 ? (int64_t)random_below(random, spread_ms) - 10 : 0;
-        record.key = draw_field(random);
-        record.value = i + 1 < COUNT ? draw_field(random) : BYTES("longer than the margin");
-        record.headers = record_headers_encode(&header, random_below(random, 3) == 0, &storage);
+    for (struct record record = {0}; record.offset < count; record.offset++) {
+        if (count == FEW || record.offset == 0 || random_below(random, 20) == 0) {
+            struct record_header header = {STR("trace"), draw_field(random)};
+            int64_t delta_ms = (int64_t)random_below(random, spread_ms) - 10;
+            record.timestamp_ms = SAMPLE_TIME_MS + (record.offset > 0 ? delta_ms : 0);
+            record.key = draw_field(random);
+            record.value = draw_field(random);
+            record.headers = record_headers_encode(&header, random_below(random, 3) == 0, &storage);
+        }
+        record.value = record.offset + 1 < count ? record.value : BYTES("longer than the margin");
         batch_builder_add_record(&builder, &record);
     }
     (void)batch_builder_finish(&builder, &codecs);
@@ -43,13 +47,13 @@ static struct buffer draw_records(struct random *random, uint64_t spread_ms)
     return out;
 }
 
-static struct skim allow_all(struct bytes records)
+static struct skim allow_all(struct bytes records, int count)
 {
     return (struct skim){.base_timestamp_ms = SAMPLE_TIME_MS,
                          .earliest_ms = INT64_MIN,
                          .latest_ms = INT64_MAX,
                          .max_record_bytes = SIZE_MAX,
-                         .count = COUNT,
+                         .count = count,
                          .rest = records,
                          .max_timestamp_ms = -1};
 }
@@ -58,17 +62,18 @@ Test(skim, takes_all_but_the_last_of_ordinary_records)
 {
     for (uint64_t seed = 0; seed < 500; seed++) {
         struct random random = {seed};
-        struct buffer records = draw_records(&random, UINT64_C(1) << (seed % 21));
-        struct skim skim = allow_all(buffer_bytes(&records));
+        int count = seed % 2 == 0 ? FEW : MANY;
+        struct buffer records = draw_records(&random, count, UINT64_C(1) << (seed % 21));
+        struct skim skim = allow_all(buffer_bytes(&records), count);
         skim_records(&skim);
-        cr_assert_eq(skim.index, COUNT - 1, "seed %d", (int)seed);
+        cr_assert_eq(skim.index, count - 1, "seed %d", (int)seed);
         buffer_fini(&records);
     }
 }
 
 static void expect_reader_to_agree(const struct skim *skim, struct bytes records, int seed)
 {
-    struct batch_header header = {.base_timestamp_ms = SAMPLE_TIME_MS, .record_count = COUNT};
+    struct batch_header header = {.base_timestamp_ms = SAMPLE_TIME_MS, .record_count = skim->count};
     struct record_reader reader;
     int64_t max_timestamp_ms = -1;
 
@@ -92,14 +97,16 @@ static void expect_reader_to_agree(const struct skim *skim, struct bytes records
 /* The copy has no room to spare, so that the sanitizer sees a read past its end. */
 Test(skim, takes_no_record_that_is_damaged_or_breaks_a_rule)
 {
-    int stops[COUNT + 1] = {0};
+    int stops[MANY + 1] = {0};
     for (int seed = 0; seed < 20000; seed++) {
         struct random random = {(uint64_t)seed};
-        struct buffer records = draw_records(&random, seed % 2 == 0 ? 1000 : SPREAD_MS);
+        int count = seed % 4 == 0 ? FEW : MANY;
+        struct buffer records = draw_records(&random, count, seed % 9 < 6 ? 1000 : SPREAD_MS);
         mutate(&records, 0, &random);
         uint8_t *copy = memcpy(xmalloc(MAX(records.size, 1)), records.data, records.size);
 
-        struct skim skim = allow_all((struct bytes){copy, records.size});
+        struct skim skim = allow_all((struct bytes){copy, records.size}, count);
+        skim.count -= seed % 13 == 0 ? 5 : 0;
         skim.needs_key = seed % 7 == 0;
         skim.earliest_ms = seed % 5 == 0 ? SAMPLE_TIME_MS : INT64_MIN;
         skim.latest_ms = seed % 11 == 0 ? SAMPLE_TIME_MS + 900 : INT64_MAX;
@@ -110,7 +117,21 @@ Test(skim, takes_no_record_that_is_damaged_or_breaks_a_rule)
         free(copy);
         buffer_fini(&records);
     }
-    for (int i = 0; i < COUNT; i++) {
-        cr_assert_gt(stops[i], 50, "few skims stopped at record %d", i);
+    for (int i = 0; i < MANY; i++) {
+        cr_assert_gt(stops[i], 10, "few skims stopped at record %d", i);
     }
+}
+
+/* In record 64, the offset's first byte announces a second, which takes the place of the key. */
+Test(skim, a_run_of_like_records_ends_where_the_offset_outgrows_its_byte)
+{
+    struct buffer records = {0};
+    for (int i = 0; i < MANY; i++) {
+        const uint8_t record[] = {12, 0, 0, (uint8_t)(2 * i), 1, 0, 0};
+        buffer_append(&records, record, sizeof record);
+    }
+    struct skim skim = allow_all(buffer_bytes(&records), MANY);
+    skim_records(&skim);
+    cr_assert_eq(skim.index, 64);
+    buffer_fini(&records);
 }
