@@ -18,6 +18,8 @@
 enum { SETTLED_SAMPLES = 3, MOST_WARM_UP_S = 90 };
 #define NOTABLE_GAIN 1.05
 
+enum { CLOSE_ROUNDS_FACTOR = 3 };
+
 struct run {
     int rounds;
     const char *only; /* Names of contenders, or NULL for all. */
@@ -111,12 +113,13 @@ static bool warm_up(struct run *run, const struct row *row, enum contender_kind 
 static void run_row(struct run *run, const struct row *row)
 {
     struct result results[ROW_MAX_METRICS] = {{&row->metrics[0]}, {&row->metrics[1]}};
+    int rounds = run->rounds * (row->is_close ? CLOSE_ROUNDS_FACTOR : 1);
     bool works[CONTENDER_COUNT];
 
     for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
         works[kind] = takes_part(run, row, kind) && warm_up(run, row, kind);
     }
-    for (int round = 0; round < run->rounds; round++) {
+    for (int round = 0; round < rounds; round++) {
         for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
             struct sample sample;
             works[kind] = works[kind] && take_sample(run, row, kind, &sample);

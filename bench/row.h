@@ -43,6 +43,7 @@ struct row {
     unsigned contenders; /* A bit for each kind. */
     enum warm_up warm_up;
     bool uses_tls;
+    bool is_close; /* A target is within the machine's noise, so it gets more rounds. */
     struct metric metrics[ROW_MAX_METRICS];
 
     /* For the workloads that have use for them. */

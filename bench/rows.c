@@ -17,10 +17,10 @@
                         {"Produce in " word ": broker CPU", SECONDS_PER_GB, {{KAFKA, factor}}}}, \
     }
 
-#define REAL_CLIENT(word, title, function)                                     \
+#define REAL_CLIENT(word, title, function, others)                                     \
     {                                                                          \
-        word, function, ON(KLAMM) | ON(KAFKA),                                 \
-            .warm_up = WARM_UP_ONCE,                                           \
+        word, function, ON(KLAMM) | ON(KAFKA) | (others), \
+            .warm_up = WARM_UP_ONCE, .is_close = true,                                           \
             .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}}},               \
                         {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}}}}, \
     }
@@ -31,14 +31,14 @@ const struct row rows[] = {
      .metrics = {{"Start to first record produced and fetched", SECONDS, {{KAFKA, 500}, {KFAKE, 2}}},
                  {"Resident memory, idle", BYTES_HELD, {{KAFKA, 75}, {KFAKE, 1}}}}},
 
-    {"produce-1k", PRODUCE(1 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+    {"produce-1k", PRODUCE(1 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
      .metrics = {{"Produce, 1 KiB requests", BYTES_PER_SECOND, {{KAFKA, 5}, {FLOOR, 0.85}, {KFAKE, 1}}}}},
-    {"produce-16k", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+    {"produce-16k", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
      .metrics = {{"Produce, 16 KiB requests", BYTES_PER_SECOND, {{KAFKA, 5}, {FLOOR, 0.85}, {KFAKE, 1}}},
                  {"Produce, 16 KiB requests: broker CPU", SECONDS_PER_GB, {{KAFKA, 4}}}}},
-    {"produce-1m", PRODUCE(1 << 20, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+    {"produce-1m", PRODUCE(1 << 20, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
      .metrics = {{"Produce, 1 MiB requests", BYTES_PER_SECOND, {{KAFKA, 3}, {FLOOR, 0.8}, {KFAKE, 1}}}}},
-    {"produce-connections", PRODUCE(16 << 10, 8), .in_flight = 5, .contenders = BROKERS | ON(FLOOR),
+    {"produce-connections", PRODUCE(16 << 10, 8), .in_flight = 5, .contenders = BROKERS | ON(FLOOR), .is_close = true,
      .metrics = {{"Produce, 16 KiB requests, 8 connections", BYTES_PER_SECOND, {{KAFKA, 3}, {KFAKE, 1}}}}},
     COMPRESSED("lz4", CODEC_LZ4, 3),
     COMPRESSED("zstd", CODEC_ZSTD, 3),
@@ -52,15 +52,15 @@ const struct row rows[] = {
      .metrics = {{"Produce across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}},
                  {"Resident memory, 1,000 busy partitions", BYTES_HELD, {{KAFKA, 20}, {KFAKE, 1}}}}},
 
-    {"fetch-1m", measure_fetch, BROKERS | ON(FLOOR), .batch_bytes = 16 << 10, .partitions = 1,
+    {"fetch-1m", measure_fetch, BROKERS | ON(FLOOR), .batch_bytes = 16 << 10, .partitions = 1, .is_close = true,
      .metrics = {{"Fetch, 1 MiB slices", BYTES_PER_SECOND, {{KAFKA, 2}, {FLOOR, 0.9}, {KFAKE, 1}}}}},
     {"fetch-partitions", measure_fetch, BROKERS, .batch_bytes = 1 << 10, .partitions = 1000,
      .metrics = {{"Fetch across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
-    {"latency", measure_latency, BROKERS | ON(FLOOR),
+    {"latency", measure_latency, BROKERS | ON(FLOOR), .is_close = true,
      .metrics = {{"Producer to consumer, median", SECONDS, {{KAFKA, 2}, {KFAKE, 1}}},
                  {"Producer to consumer, 99th percentile", SECONDS, {{KAFKA, 3}, {KFAKE, 1}}}}},
 
-    {"commits", measure_commits, BROKERS | ON(FLOOR), .connections = 16,
+    {"commits", measure_commits, BROKERS | ON(FLOOR), .connections = 16, .is_close = true,
      .metrics = {{"Offset commits, 16 connections", PER_SECOND, {{KAFKA, 3}, {KFAKE, 1}}}}},
     {"transactions", measure_transactions, BROKERS,
      .metrics = {{"Committed transactions, one producer", PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
@@ -80,10 +80,10 @@ const struct row rows[] = {
     {"tls-fetch", measure_fetch, ON(KLAMM) | ON(KAFKA), .batch_bytes = 16 << 10, .partitions = 1, .uses_tls = true,
      .metrics = {{0}, {"Fetch over TLS: broker CPU", SECONDS_PER_GB, {{KAFKA, 1}}}}},
 
-    REAL_CLIENT("java-producer", "Kafka's producer-perf-test", measure_java_producer),
-    REAL_CLIENT("java-consumer", "Kafka's consumer-perf-test", measure_java_consumer),
-    REAL_CLIENT("rdkafka-producer", "librdkafka producer", measure_rdkafka_producer),
-    REAL_CLIENT("rdkafka-consumer", "librdkafka consumer", measure_rdkafka_consumer),
+    REAL_CLIENT("java-producer", "Kafka's producer-perf-test", measure_java_producer, 0),
+    REAL_CLIENT("java-consumer", "Kafka's consumer-perf-test", measure_java_consumer, 0),
+    REAL_CLIENT("rdkafka-producer", "librdkafka producer", measure_rdkafka_producer, ON(FLOOR)),
+    REAL_CLIENT("rdkafka-consumer", "librdkafka consumer", measure_rdkafka_consumer, ON(FLOOR)),
 
     {"schema-lookup", measure_schema_lookup, ON(KLAMM),
      .metrics = {{"Schema lookups over health checks, 10,000 schemas", FACTOR, {{KLAMM, 0.2}}}}},

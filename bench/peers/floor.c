@@ -1,8 +1,8 @@
 /* bench/peers/floor.c: the least that a broker could do: read, checksum and append; and sendfile.
  *
- * It has one file, and trusts its client to be the load generator: one batch in each Produce, all
- * of one size, and one group on each connection. It walks no records, keeps no index, and reads
- * only the fields that it needs. */
+ * It has one file, and trusts its client to be one of the benchmark's: one batch in each Produce,
+ * all of one size if they are to be fetched, and one group on each connection. It walks no records,
+ * keeps no index, and reads only the fields that it needs. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -30,7 +30,9 @@ struct slice_request {
 };
 
 struct floor {
+    int port;
     char *path;
+    struct str topic; /* As it was last named in a Fetch. */
     int file;
     int64_t size_bytes;
     int64_t reserved_bytes;
@@ -41,6 +43,7 @@ struct floor {
     struct buffer inputs[MAX_SOCKETS];
     struct buffer output;
     VEC(struct iovec) batches;
+    ssize_t unwritten_bytes;
     struct buffer produce_reply;
 
     struct slice_request waiting;
@@ -59,7 +62,7 @@ static void send_output(struct buffer *output, int socket, bool more)
 
 static void write_batches(struct floor *floor)
 {
-    ssize_t size = (ssize_t)floor->batches.count * floor->batch_bytes;
+    ssize_t size = floor->unwritten_bytes;
     if (floor->size_bytes + size > floor->reserved_bytes) {
         (void)platform_reserve(floor->file, floor->reserved_bytes, RESERVED_BYTES);
         floor->reserved_bytes += RESERVED_BYTES;
@@ -70,6 +73,7 @@ static void write_batches(struct floor *floor)
     }
     floor->size_bytes += size;
     floor->batches.count = 0;
+    floor->unwritten_bytes = 0;
 }
 
 /* Skips a null transactional id, the acks, the timeout, one topic and one partition. */
@@ -88,6 +92,7 @@ static void take_produce(struct floor *floor, int32_t correlation_id, struct byt
     floor->batch_bytes = (int32_t)size;
     floor->batch_records = load_be32(batch + BATCH_AT_RECORD_COUNT);
     floor->end_offset += floor->batch_records;
+    floor->unwritten_bytes += (ssize_t)size;
     VEC_PUSH(&floor->batches, (struct iovec){batch, size});
 
     store_be32(floor->produce_reply.data + FRAME_SIZE_BYTES, correlation_id);
@@ -102,6 +107,9 @@ static void take_fetch(struct floor *floor, int socket, struct request_header he
     require(message_decode(&fetch_api.request, header.version, body, arena, &req, &error), &error);
 
     const struct fetch_req_partition *ask = req.topics.items->partitions.items;
+    if (!str_equal(floor->topic, req.topics.items->name)) {
+        str_assign(&floor->topic, req.topics.items->name);
+    }
     floor->waiting =
         (struct slice_request){socket, header.correlation_id, ask->offset, ask->max_bytes};
 }
@@ -112,10 +120,11 @@ static void send_slice(struct floor *floor, struct slice_request ask)
     size_t left = (size_t)MIN(ask.max_bytes, floor->size_bytes - position);
     struct fetch_resp_partition partition = fetch_resp_partition_defaults;
     struct fetch_resp resp = {
-        .topics = {&(struct fetch_resp_topic){.partitions = {&partition, 1}}, 1}};
+        .topics = {&(struct fetch_resp_topic){floor->topic, .partitions = {&partition, 1}}, 1}};
     struct buffer *output = &floor->slice_output;
     struct file_ranges ranges = {0};
 
+    partition.high_watermark = floor->end_offset;
     partition.records = records_in_file(floor, position, left);
     response_frame_encode(&fetch_api, FETCH_VERSION, ask.correlation_id, &resp, output, &ranges);
     VEC_FINI(&ranges);
@@ -162,6 +171,43 @@ static void start_new_file(struct floor *floor)
     floor->size_bytes = floor->reserved_bytes = floor->end_offset = 0;
 }
 
+/* Every topic that is asked for has one partition, and this server leads it. */
+static void take_metadata(struct floor *floor, struct request_header header, struct bytes body,
+                          struct arena *arena)
+{
+    struct metadata_req req;
+    struct error error;
+    require(message_decode(&metadata_api.request, header.version, body, arena, &req, &error),
+            &error);
+
+    struct metadata_resp_broker broker = {.host = STR("127.0.0.1"), .port = floor->port};
+    struct metadata_resp resp = {.brokers = {&broker, 1},
+                                 .topics = metadata_resp_topic_array(arena, req.topics.count)};
+    for (int32_t i = 0; i < req.topics.count; i++) {
+        resp.topics.items[i].name = req.topics.items[i].name;
+        resp.topics.items[i].partitions = metadata_resp_partition_array(arena, 1);
+    }
+    response_frame_encode(&metadata_api, header.version, header.correlation_id, &resp,
+                          &floor->output, NULL);
+}
+
+static struct api_versions_resp_api_array list_versions(struct arena *arena,
+                                                        const struct api *const *others,
+                                                        size_t other_count)
+{
+    enum { METADATA_VERSION = 4 };
+    const struct api_versions_resp_api limited[] = {{API_PRODUCE, 0, PRODUCE_VERSION},
+                                                    {API_FETCH, 0, FETCH_VERSION},
+                                                    {API_METADATA, 0, METADATA_VERSION}};
+    struct api_versions_resp_api_array list =
+        api_versions_resp_api_array(arena, (int32_t)(other_count + COUNT_OF(limited)));
+    for (size_t i = 0; i < other_count; i++) {
+        list.items[i] = (struct api_versions_resp_api){others[i]->key, 0, others[i]->max_version};
+    }
+    memcpy(list.items + other_count, limited, sizeof limited);
+    return list;
+}
+
 /* The few requests that the load generator makes around its work. */
 static void answer_other(struct floor *floor, int socket, struct request_header header,
                          struct arena *arena)
@@ -169,8 +215,7 @@ static void answer_other(struct floor *floor, int socket, struct request_header 
     static const struct api *const served[] = {&api_versions_api,     &list_offsets_api,
                                                &create_topics_api,    &delete_topics_api,
                                                &find_coordinator_api, &offset_fetch_api};
-    struct api_versions_resp versions = {.apis =
-                                             api_versions_resp_api_array(arena, COUNT_OF(served))};
+    struct api_versions_resp versions = {.apis = list_versions(arena, served, COUNT_OF(served))};
     struct list_offsets_resp offsets = {.topics = list_offsets_resp_topic_array(arena, 1)};
     struct create_topics_resp created = {.topics = create_topics_resp_topic_array(arena, 1)};
     struct delete_topics_resp deleted = {.topics = delete_topics_resp_topic_array(arena, 1)};
@@ -184,10 +229,6 @@ static void answer_other(struct floor *floor, int socket, struct request_header 
     committed.topics.items->partitions.items->offset = floor->committed_offsets[socket];
     if (header.key == API_DELETE_TOPICS) {
         start_new_file(floor);
-    }
-    for (size_t i = 0; i < COUNT_OF(served); i++) {
-        versions.apis.items[i] =
-            (struct api_versions_resp_api){served[i]->key, 0, served[i]->max_version};
     }
     for (size_t i = 0; i < COUNT_OF(served); i++) {
         if (served[i]->key == header.key) {
@@ -212,6 +253,8 @@ static void take_frame(struct floor *floor, int socket, struct bytes frame)
         take_fetch(floor, socket, header, frame, &arena);
     } else if (header.key == API_OFFSET_COMMIT) {
         take_commit(floor, socket, header, frame, &arena);
+    } else if (header.key == API_METADATA) {
+        take_metadata(floor, header, frame, &arena);
     } else {
         answer_other(floor, socket, header, &arena);
     }
@@ -229,6 +272,7 @@ static void serve(struct floor *floor, int socket)
     ssize_t got = recv(socket, buffer_reserve(input, wanted), wanted, 0);
     if (got <= 0) {
         input->size = 0;
+        floor->waiting.socket = floor->waiting.socket != socket ? floor->waiting.socket : 0;
         (void)close(socket);
         return;
     }
@@ -271,6 +315,7 @@ void floor_serve(int port, const char *directory)
 
     reply.topics.items->partitions = produce_resp_partition_array(&arena, 1);
     response_frame_encode(&produce_api, PRODUCE_VERSION, 0, &reply, &floor->produce_reply, NULL);
+    floor->port = port;
     floor->path = xformat("%s/floor.log", directory);
     floor->file = -1;
     start_new_file(floor);
