@@ -17,10 +17,10 @@
                         {"Produce in " word ": broker CPU", SECONDS_PER_GB, {{KAFKA, factor}}}}, \
     }
 
-#define REAL_CLIENT(word, title, function, others)                                     \
+#define REAL_CLIENT(word, title, function, others)                             \
     {                                                                          \
-        word, function, ON(KLAMM) | ON(KAFKA) | (others), \
-            .warm_up = WARM_UP_ONCE, .is_close = true,                                           \
+        word, function, ON(KLAMM) | ON(KAFKA) | (others),                      \
+            .warm_up = WARM_UP_ONCE, .is_close = true,                         \
             .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}}},               \
                         {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}}}}, \
     }

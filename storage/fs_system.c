@@ -65,8 +65,9 @@ static ssize_t system_write(struct fs_file *file, int64_t position, const struct
 {
     ssize_t written;
     do {
-        written = count == 1 ? pwrite(descriptor_of(file), pieces->iov_base, pieces->iov_len, position)
-                             : pwritev(descriptor_of(file), pieces, count, position);
+        written = count == 1
+                      ? pwrite(descriptor_of(file), pieces->iov_base, pieces->iov_len, position)
+                      : pwritev(descriptor_of(file), pieces, count, position);
     } while (written < 0 && errno == EINTR);
     return written < 0 ? -errno : written;
 }

@@ -191,9 +191,8 @@ static void take_metadata(struct floor *floor, struct request_header header, str
                           &floor->output, NULL);
 }
 
-static struct api_versions_resp_api_array list_versions(struct arena *arena,
-                                                        const struct api *const *others,
-                                                        size_t other_count)
+static struct api_versions_resp_api_array
+list_versions(struct arena *arena, const struct api *const *others, size_t other_count)
 {
     enum { METADATA_VERSION = 4 };
     const struct api_versions_resp_api limited[] = {{API_PRODUCE, 0, PRODUCE_VERSION},

@@ -168,8 +168,7 @@ size_t conversation_dispatch(struct connection *connection)
     size_t count = 0;
 
     for (struct frame frame;
-         codecs->decompressed_bytes < enough_bytes && find_frame(connection, &frame);
-         count++) {
+         codecs->decompressed_bytes < enough_bytes && find_frame(connection, &frame); count++) {
         struct bytes bytes = {frame.data, (size_t)frame.size};
         if (!conversation_may_dispatch(connection, bytes)) {
             break;

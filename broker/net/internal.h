@@ -51,7 +51,8 @@ struct connection {
 };
 
 /* Logs why, and serves no more of its frames. */
-COLD void connection_refuse(struct connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
+COLD void connection_refuse(struct connection *connection, const char *format, ...)
+    PRINTF_LIKE(2, 3);
 
 /* At once. The connection is gone afterwards. */
 void connection_close(struct connection *connection);

@@ -241,8 +241,8 @@ static void work(struct connection *connection)
     connection->active_ms = connection_now_ms(connection);
 
     int reads = plan_reads(connection);
-    enum exchange outcome = exchange(
-        connection, connection->is_readable || transport_has_input(&connection->transport));
+    enum exchange outcome = exchange(connection, connection->is_readable ||
+                                                     transport_has_input(&connection->transport));
     while (outcome == EXCHANGE_STREAMS && --reads > 0 && !is_out_of_time(connection)) {
         outcome = exchange(connection, true);
     }

@@ -222,7 +222,8 @@ WITH_BOTH static inline uint64_t multiply_at_once(uint64_t crc, uint32_t factor)
 /* `crc` joins in last, so that a block need not wait for the one before it. */
 WITH_BOTH static inline uint64_t add_block(uint64_t crc, const uint8_t *data)
 {
-    const __m256i by_128_bytes = _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d3b6092, 0x6992cea2));
+    const __m256i by_128_bytes =
+        _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d3b6092, 0x6992cea2));
     const __m256i by_32_bytes = _mm256_broadcastsi128_si256(_mm_set_epi64x(0xba4fc28e, 0x3da6d0cb));
     const uint8_t *stream = data + BLOCK_FOLDED_BYTES;
     __m256i a = _mm256_setzero_si256();

@@ -67,8 +67,8 @@ static enum kafka_error check_allowance(const struct validator *validator, enum 
 /* The records */
 
 /* Leaves the first reason in the error, so that the partition's message can quote it. */
-COLD static void refuse_record(struct validator *validator, int32_t index,
-                                                enum kafka_error refusal, const char *reason)
+COLD static void refuse_record(struct validator *validator, int32_t index, enum kafka_error refusal,
+                               const char *reason)
 {
     struct validation *result = validator->result;
     if (validator->refused_count++ == 0) {
@@ -87,8 +87,8 @@ COLD static void refuse_record(struct validator *validator, int32_t index,
     }
 }
 
-COLD static void judge_record(struct validator *validator, int32_t index,
-                                               bool lacks_key, int64_t timestamp_ms)
+COLD static void judge_record(struct validator *validator, int32_t index, bool lacks_key,
+                              int64_t timestamp_ms)
 {
     const struct produce_rules *rules = validator->rules;
     if (lacks_key) {

@@ -61,9 +61,9 @@ Test(connection, an_override_may_be_above_the_limit_and_may_change)
     live_broker_free(broker);
 }
 
-static struct bytes patient_fetch(void)
+static struct bytes patient_fetch(int64_t offset)
 {
-    struct fetch_req req = *wire_fetch_req("t", 0, 1 << 20);
+    struct fetch_req req = *wire_fetch_req("t", offset, 1 << 20);
     req.min_bytes = 1;
     req.max_wait_ms = INT32_MAX;
     return wire_frame(&fetch_api, WIRE_FETCH_VERSION, &req);
@@ -73,7 +73,7 @@ Test(connection, an_idle_one_is_closed_and_one_that_waits_for_records_is_not)
 {
     struct live_broker *broker =
         live_broker_new("--topic", "t", "--set", "connections.max.idle.ms=2000");
-    struct bytes fetch = patient_fetch();
+    struct bytes fetch = patient_fetch(0);
     struct bytes produce =
         wire_frame(&produce_api, WIRE_PRODUCE_VERSION,
                    wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1)));
@@ -105,7 +105,7 @@ Test(connection, what_was_sent_without_acks_before_a_close_is_stored)
     struct live_broker *broker = live_broker_new("--topic", "t");
     struct produce_req req = *wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1));
     req.acks = 0;
-    struct bytes fetch = patient_fetch();
+    struct bytes fetch = patient_fetch(0);
     struct bytes produce = wire_frame(&produce_api, WIRE_PRODUCE_VERSION, &req);
     struct buffer all = {0};
     buffer_append(&all, fetch.data, fetch.size);
@@ -155,5 +155,70 @@ Test(connection, requests_that_scatter_over_many_partitions_are_stored_in_order)
     }
     buffer_fini(&frames);
     close(socket);
+    live_broker_free(broker);
+}
+
+static int64_t read_base_offset(int socket)
+{
+    const struct produce_resp *resp =
+        wire_read_response(socket, &produce_api, WIRE_PRODUCE_VERSION);
+    cr_assert_eq(resp->topics.items->partitions.items->error, KAFKA_NONE);
+    return resp->topics.items->partitions.items->base_offset;
+}
+
+/* The broker reads such a producer without polling. It stops in the middle of a frame here. */
+Test(connection, a_lone_streaming_producer_is_answered_in_order_and_lets_others_in)
+{
+    enum { BURSTS = 300, BURST_REQUESTS = 3, CUT_BYTES = 40 };
+    struct live_broker *broker = live_broker_new("--topic", "t");
+    struct bytes frame =
+        wire_frame(&produce_api, WIRE_PRODUCE_VERSION,
+                   wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 9, 1)));
+    struct buffer burst = {0};
+    int socket = connect_loopback(broker->port);
+    int64_t answered = 0;
+
+    for (int i = 0; i < BURST_REQUESTS; i++) {
+        buffer_append(&burst, frame.data, frame.size);
+    }
+    for (int64_t sent = 0; sent < (int64_t)BURSTS * BURST_REQUESTS; sent += BURST_REQUESTS) {
+        wire_write(socket, buffer_bytes(&burst));
+        for (; answered < sent; answered++) {
+            cr_assert_eq(read_base_offset(socket), answered);
+        }
+    }
+    wire_write(socket, bytes_slice(frame, 0, CUT_BYTES));
+    cr_assert(wire_serves_a_newcomer(broker));
+    wire_write(socket, bytes_slice(frame, CUT_BYTES, frame.size - CUT_BYTES));
+    for (; answered <= (int64_t)BURSTS * BURST_REQUESTS; answered++) {
+        cr_assert_eq(read_base_offset(socket), answered);
+    }
+    buffer_fini(&burst);
+    close(socket);
+    live_broker_free(broker);
+}
+
+/* Its reply waits for the consumer's. In every other round it has stopped sending meanwhile. */
+Test(connection, a_producer_that_wakes_a_consumer_is_answered_too)
+{
+    struct live_broker *broker = live_broker_new("--topic", "t");
+    struct bytes frame =
+        wire_frame(&produce_api, WIRE_PRODUCE_VERSION,
+                   wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 9, 1)));
+    int consumer = connect_loopback(broker->port);
+
+    for (int64_t offset = 0; offset < 20; offset++) {
+        wire_write(consumer, patient_fetch(offset));
+        int producer = connect_loopback(broker->port);
+        wire_write(producer, frame);
+        cr_assert(offset % 2 == 0 || shutdown(producer, SHUT_WR) == 0);
+        cr_assert_eq(read_base_offset(producer), offset);
+
+        const struct fetch_resp *resp =
+            wire_read_response(consumer, &fetch_api, WIRE_FETCH_VERSION);
+        cr_assert_eq(resp->topics.items->partitions.items->high_watermark, offset + 1);
+        close(producer);
+    }
+    close(consumer);
     live_broker_free(broker);
 }
