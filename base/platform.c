@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -44,6 +46,19 @@ void platform_tune_loopback(int socket)
 {
     /* BBR paces even loopback, and cuts the rate of large replies to a fifth. */
     (void)setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", sizeof "reno" - 1);
+}
+
+/* The file holds the time running, the time queued, and the number of turns. */
+int64_t platform_queued_ns(void)
+{
+    char text[80] = "";
+    int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return -1;
+    }
+    const char *space = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    (void)close(file);
+    return space != NULL ? strtoll(space, NULL, 10) : -1;
 }
 
 int platform_open(const char *path, int flags)
@@ -96,6 +111,11 @@ int platform_accept(int listener)
 void platform_tune_loopback(int socket)
 {
     (void)socket;
+}
+
+int64_t platform_queued_ns(void)
+{
+    return -1;
 }
 
 int platform_open(const char *path, int flags)

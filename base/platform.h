@@ -29,6 +29,9 @@ int platform_descriptor_limit(void);
  * Connections and cached files must leave them free, or syncs and recovery would fail. */
 bool platform_descriptor_is_scarce(int descriptor);
 
+/* How long this thread has been ready to run but without a processor, in all. -1 if unknown. */
+int64_t platform_queued_ns(void);
+
 /* open(2), closed on exec. Where it may, it spares each read the upkeep of the access time. */
 int platform_open(const char *path, int flags);
 

@@ -233,28 +233,58 @@ static struct bytes make_value(struct random *random, struct buffer *text)
     return bytes_slice(buffer_bytes(text), 0, RECORD_VALUE_BYTES);
 }
 
-struct batch batch_make(size_t plain_bytes, enum codec codec)
+/* The key and the header take their bytes from the value, which also loses some at random. */
+static void vary(struct record *record, struct random *random, struct buffer *storage)
+{
+    enum { KEPT_BYTES = 100, TRACE_BYTES = 16 };
+    struct bytes text = record->value;
+    struct record_header trace = {STR("trace"), bytes_slice(text, 0, TRACE_BYTES)};
+
+    record->timestamp_ms += record->offset / 4;
+    record->key = bytes_slice(text, 0, 8 + random_below(random, 8));
+    record->value = bytes_slice(text, 0, KEPT_BYTES + random_below(random, 90));
+    record->headers = record_headers_encode(&trace, 1, storage);
+}
+
+static struct batch make_batch(size_t plain_bytes, enum codec codec, bool is_varied)
 {
     enum { RECORD_FRAMING_BYTES = 10 };
     struct batch_options options = BATCH_OPTIONS_PLAIN;
     struct random random = {1};
     struct buffer out = {0};
     struct buffer text = {0};
+    struct buffer storage = {0};
     struct codecs codecs = {0};
     struct batch_builder builder;
+    int64_t offset = 0;
     int64_t now_ms = time(NULL) * 1000;
 
     options.compression.codec = codec;
     batch_builder_init(&builder, &out, options);
     do {
-        batch_builder_add(&builder, now_ms, BYTES_NULL, make_value(&random, &text));
+        struct record record = {offset++, now_ms, .value = make_value(&random, &text)};
+        if (is_varied) {
+            vary(&record, &random, &storage);
+        }
+        batch_builder_add_record(&builder, &record);
     } while (batch_builder_size(&builder) + RECORD_VALUE_BYTES + RECORD_FRAMING_BYTES <=
              plain_bytes);
 
     struct batch batch = batch_builder_finish(&builder, &codecs);
     buffer_fini(&text);
+    buffer_fini(&storage);
     codecs_fini(&codecs);
     return batch;
+}
+
+struct batch batch_make(size_t plain_bytes, enum codec codec)
+{
+    return make_batch(plain_bytes, codec, false);
+}
+
+struct batch batch_make_varied(size_t plain_bytes, enum codec codec)
+{
+    return make_batch(plain_bytes, codec, true);
 }
 
 struct produce_req produce_request(struct arena *arena, struct str topic, int32_t partition_count,

@@ -55,6 +55,9 @@ void await_coordinator(struct link *link, int8_t key_type, struct str key);
 /* As many records of JSON text as fit in `plain_bytes` before compression. On the heap. */
 struct batch batch_make(size_t plain_bytes, enum codec codec);
 
+/* The same, but the records have keys and a header, and differ in size and timestamp. */
+struct batch batch_make_varied(size_t plain_bytes, enum codec codec);
+
 /* Writes the batch to each of the first partitions, with acks=all. */
 struct produce_req produce_request(struct arena *arena, struct str topic, int32_t partition_count,
                                    struct bytes batch);

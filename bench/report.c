@@ -63,9 +63,11 @@ static void add_verdict(struct buffer *out, struct result *result, struct target
 
     add_quantity(out, advantage, FACTOR);
     buffer_format(out, " %s (%g)", contender_names[target.other], target.factor);
-    if (advantage < target.factor) {
-        buffer_format(out, floor_advantage > 0 && floor_advantage < target.factor ? " waived"
-                                                                                  : " **missed**");
+    if (advantage < target.factor && floor_advantage > 0 && floor_advantage < target.factor) {
+        buffer_format(out, " waived, as the floor has ");
+        add_quantity(out, floor_advantage, FACTOR);
+    } else if (advantage < target.factor) {
+        buffer_format(out, " **missed**");
     }
 }
 

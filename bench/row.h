@@ -49,6 +49,8 @@ struct row {
     /* For the workloads that have use for them. */
     size_t batch_bytes;
     enum codec codec;
+    bool has_varied_records;
+    int64_t later_batches; /* In each partition, past those that are fetched. */
     int connections;
     int in_flight;
     int32_t partitions;

@@ -19,7 +19,7 @@
 
 #define REAL_CLIENT(word, title, function, others)                             \
     {                                                                          \
-        word, function, ON(KLAMM) | ON(KAFKA) | (others),                      \
+        word, function, BROKERS | (others),                                    \
             .warm_up = WARM_UP_ONCE, .is_close = true,                         \
             .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}}},               \
                         {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}}}}, \
@@ -36,6 +36,9 @@ const struct row rows[] = {
     {"produce-16k", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
      .metrics = {{"Produce, 16 KiB requests", BYTES_PER_SECOND, {{KAFKA, 5}, {FLOOR, 0.85}, {KFAKE, 1}}},
                  {"Produce, 16 KiB requests: broker CPU", SECONDS_PER_GB, {{KAFKA, 4}}}}},
+    {"produce-varied", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+     .has_varied_records = true,
+     .metrics = {{"Produce, 16 KiB requests of varied records", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
     {"produce-1m", PRODUCE(1 << 20, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
      .metrics = {{"Produce, 1 MiB requests", BYTES_PER_SECOND, {{KAFKA, 3}, {FLOOR, 0.8}, {KFAKE, 1}}}}},
     {"produce-connections", PRODUCE(16 << 10, 8), .in_flight = 5, .contenders = BROKERS | ON(FLOOR), .is_close = true,
@@ -56,6 +59,8 @@ const struct row rows[] = {
      .metrics = {{"Fetch, 1 MiB slices", BYTES_PER_SECOND, {{KAFKA, 2}, {FLOOR, 0.9}, {KFAKE, 1}}}}},
     {"fetch-partitions", measure_fetch, BROKERS, .batch_bytes = 1 << 10, .partitions = 1000,
      .metrics = {{"Fetch across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
+    {"fetch-behind", measure_fetch, BROKERS, .batch_bytes = 1 << 10, .partitions = 1000, .later_batches = 256,
+     .metrics = {{"Fetch across 1,000 partitions, far behind", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
     {"latency", measure_latency, BROKERS | ON(FLOOR), .is_close = true,
      .metrics = {{"Producer to consumer, median", SECONDS, {{KAFKA, 2}, {KFAKE, 1}}},
                  {"Producer to consumer, 99th percentile", SECONDS, {{KAFKA, 3}, {KFAKE, 1}}}}},

@@ -3,8 +3,7 @@
 #include "broker/dispatch.h"
 #include "storage/log.h"
 
-/* A Produce or a commit for one partition fits, with its reply. The block stays within 1 KiB, which
- * glibc serves from its fastest cache. */
+/* A Produce or a commit for one partition fits, with its reply. */
 enum { INLINE_ARENA_BYTES = 640 };
 
 struct request_block {
@@ -12,6 +11,8 @@ struct request_block {
     struct arena arena;
     _Alignas(max_align_t) uint8_t memory[INLINE_ARENA_BYTES];
 };
+
+_Static_assert(sizeof(struct request_block) <= 1024, "glibc's fastest cache ends at 1 KiB");
 
 struct held_range {
     struct log_range range;

@@ -20,6 +20,9 @@ enum {
     RESERVED_BYTES = 32 << 20,
     SENDFILE_BYTES = 32 << 10,
     MAX_SOCKETS = 1024,
+    /* As in klamm, a lone producer with several requests in flight is read without polling. */
+    LONE_TURNS = 16,
+    LONE_READS = 8,
 };
 
 struct slice_request {
@@ -46,6 +49,10 @@ struct floor {
     ssize_t unwritten_bytes;
     struct buffer produce_reply;
 
+    int last_socket;
+    int64_t lone_turns;
+    bool is_streaming;
+
     struct slice_request waiting;
     struct buffer slice_output;
     int64_t committed_offsets[MAX_SOCKETS];
@@ -67,8 +74,11 @@ static void write_batches(struct floor *floor)
         (void)platform_reserve(floor->file, floor->reserved_bytes, RESERVED_BYTES);
         floor->reserved_bytes += RESERVED_BYTES;
     }
-    if (size > 0 && pwritev(floor->file, floor->batches.items, (int)floor->batches.count,
-                            floor->size_bytes) != size) {
+    const struct iovec *pieces = floor->batches.items;
+    int count = (int)floor->batches.count;
+    if (count > 0 &&
+        (count == 1 ? pwrite(floor->file, pieces->iov_base, (size_t)size, floor->size_bytes)
+                    : pwritev(floor->file, pieces, count, floor->size_bytes)) != size) {
         give_up("writing: %s", strerror(errno));
     }
     floor->size_bytes += size;
@@ -260,7 +270,8 @@ static void take_frame(struct floor *floor, int socket, struct bytes frame)
     arena_fini(&arena);
 }
 
-static void serve(struct floor *floor, int socket)
+/* One read and its replies. Returns whether more is likely to have arrived. */
+static bool exchange(struct floor *floor, int socket)
 {
     struct buffer *input = &floor->inputs[socket];
     size_t frame_bytes =
@@ -268,12 +279,16 @@ static void serve(struct floor *floor, int socket)
     size_t wanted =
         frame_bytes > READ_BYTES ? frame_bytes + FRAME_SIZE_BYTES - input->size : READ_BYTES;
 
-    ssize_t got = recv(socket, buffer_reserve(input, wanted), wanted, 0);
+    ssize_t got = recv(socket, buffer_reserve(input, wanted), wanted, MSG_DONTWAIT);
+    if (got < 0 && errno == EAGAIN) {
+        floor->is_streaming = false;
+        return false;
+    }
     if (got <= 0) {
         input->size = 0;
         floor->waiting.socket = floor->waiting.socket != socket ? floor->waiting.socket : 0;
         (void)close(socket);
-        return;
+        return false;
     }
     input->size += (size_t)got;
 
@@ -287,6 +302,7 @@ static void serve(struct floor *floor, int socket)
         take_frame(floor, socket, frame);
         taken += FRAME_SIZE_BYTES + frame.size;
     }
+    floor->is_streaming = floor->batches.count > (floor->is_streaming ? 0 : 1);
     write_batches(floor);
     if (floor->waiting.socket != 0 && floor->waiting.offset < floor->end_offset) {
         send_slice(floor, floor->waiting);
@@ -294,6 +310,16 @@ static void serve(struct floor *floor, int socket)
     }
     send_output(&floor->output, socket, false);
     buffer_consume(input, taken);
+    return floor->is_streaming && input->size == 0;
+}
+
+static void serve(struct floor *floor, int socket)
+{
+    floor->lone_turns = socket == floor->last_socket ? floor->lone_turns + 1 : 0;
+    floor->last_socket = socket;
+    for (int reads = floor->lone_turns >= LONE_TURNS ? LONE_READS : 1;
+         reads > 0 && exchange(floor, socket); reads--) {
+    }
 }
 
 static void watch(int epoll, int socket)

@@ -35,10 +35,12 @@ struct sample measure_produce(const struct row *row, const struct contender *con
         links[i] = link_open(contender);
     }
     struct str topic = topic_make(links[0], row->partitions, WORDS(row->topic_config));
-    struct batch batch = batch_make(row->batch_bytes, row->codec);
+    struct batch (*make)(size_t, enum codec) =
+        row->has_varied_records ? batch_make_varied : batch_make;
+    struct batch batch = make(row->batch_bytes, row->codec);
     struct bytes frame = produce_frame(topic, row->partitions, batch.bytes);
     int64_t request_bytes =
-        (int64_t)row->partitions * batch_make(row->batch_bytes, CODEC_NONE).header.size_bytes;
+        (int64_t)row->partitions * make(row->batch_bytes, CODEC_NONE).header.size_bytes;
 
     produce_repeatedly(links[0], frame, 1); /* Creating the files is not the work measured here. */
     process_await_quiet(contender->pid);
@@ -69,7 +71,8 @@ struct sample measure_fetch(const struct row *row, const struct contender *conte
     struct link *link = link_open(contender);
     struct str topic = topic_make(link, row->partitions, NULL);
     struct batch batch = batch_make(row->batch_bytes, CODEC_NONE);
-    produce_repeatedly(link, produce_frame(topic, row->partitions, batch.bytes), batch_count);
+    produce_repeatedly(link, produce_frame(topic, row->partitions, batch.bytes),
+                       batch_count + row->later_batches);
     process_await_quiet(contender->pid);
 
     double cpu_s = process_cpu_s(contender->pid);

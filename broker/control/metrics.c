@@ -1,6 +1,7 @@
 /* broker/control/metrics.c: keeps the counts, and reads the process's own time. */
 #include "broker/control/metrics.h"
 
+#include "base/platform.h"
 void metrics_fini(struct metrics *metrics)
 {
     for (size_t i = 0; i < metrics->apis.count; i++) {
@@ -35,12 +36,14 @@ struct load_reading load_read(void)
 {
     return (struct load_reading){stopwatch_ns(CLOCK_MONOTONIC),
                                  stopwatch_ns(CLOCK_THREAD_CPUTIME_ID),
-                                 stopwatch_ns(CLOCK_PROCESS_CPUTIME_ID)};
+                                 stopwatch_ns(CLOCK_PROCESS_CPUTIME_ID), platform_queued_ns()};
 }
 
 struct load_reading load_between(struct load_reading earlier, struct load_reading later)
 {
+    bool knows_queue = earlier.queued_ns >= 0 && later.queued_ns >= 0;
     return (struct load_reading){later.elapsed_ns - earlier.elapsed_ns,
                                  later.loop_ns - earlier.loop_ns,
-                                 later.process_ns - earlier.process_ns};
+                                 later.process_ns - earlier.process_ns,
+                                 knows_queue ? later.queued_ns - earlier.queued_ns : 0};
 }

@@ -44,6 +44,7 @@ struct load_reading {
     int64_t elapsed_ns;
     int64_t loop_ns;
     int64_t process_ns; /* With the workers. */
+    int64_t queued_ns;  /* The loop had work, and others had the processors. Negative if unknown. */
 };
 
 struct load_reading load_read(void);

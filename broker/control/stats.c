@@ -97,8 +97,10 @@ void stats_write(struct json *json, const struct control *control, const struct 
     json_put_int(json, "elapsed_ms", load.elapsed_ns / 1000000);
     json_put_int(json, "active_ms", active.elapsed_ns / 1000000);
     json_put_int(json, "loop_cpu_ms", load.loop_ns / 1000000);
+    json_put_int(json, "loop_queued_ms", load.queued_ns / 1000000);
     json_put_int(json, "process_cpu_ms", load.process_ns / 1000000);
-    put_ratio(json, "busy", (double)MIN(active.loop_ns, active.elapsed_ns), active.elapsed_ns);
+    put_ratio(json, "busy", (double)MIN(active.loop_ns + active.queued_ns, active.elapsed_ns),
+              active.elapsed_ns);
     json_begin_array(json, "clients");
     MAP_FOR_EACH (&control->clients.by_id, struct client_record, client) {
         struct client_figures figures = client->figures;

@@ -147,14 +147,16 @@ static void commit(struct connection *connection, size_t size_bytes)
         writes >= SCATTERED_WRITES && size_bytes < writes * SCATTERED_WRITE_BYTES;
 }
 
-/* For the same reason, it pays to take in what has arrived while the others were validated. */
-static bool find_frame(struct connection *connection, struct frame *frame)
+/* For the same reason, it pays to take in what has arrived while the others were validated.
+ * `now_ns` is then set to the time of that read. */
+static bool find_frame(struct connection *connection, struct frame *frame, int64_t *now_ns)
 {
     while (!conversation_peek(connection, frame)) {
         if (!connection->input.is_greedy || connection->request_count == 0 ||
             !connection->is_producing || !turn_receive_more(connection)) {
             return false;
         }
+        *now_ns = stopwatch_ns(CLOCK_MONOTONIC);
     }
     return true;
 }
@@ -168,7 +170,8 @@ size_t conversation_dispatch(struct connection *connection)
     size_t count = 0;
 
     for (struct frame frame;
-         codecs->decompressed_bytes < enough_bytes && find_frame(connection, &frame); count++) {
+         codecs->decompressed_bytes < enough_bytes && find_frame(connection, &frame, &now_ns);
+         count++) {
         struct bytes bytes = {frame.data, (size_t)frame.size};
         if (!conversation_may_dispatch(connection, bytes)) {
             break;

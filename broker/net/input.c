@@ -110,7 +110,8 @@ ssize_t input_read(struct input *input, struct input_pool *pool, struct transpor
 ssize_t input_read_more(struct input *input, struct transport *transport)
 {
     struct buffer *buffer = &input->buffer;
-    size_t room = buffer->capacity - buffer->size;
+    size_t limit = MIN(buffer->capacity, MAX_POOLED_BYTES);
+    size_t room = buffer->size < limit ? limit - buffer->size : 0;
     ssize_t got = room > 0 ? transport_read(transport, buffer->data + buffer->size, room) : -EAGAIN;
     buffer->size += (size_t)MAX(got, 0);
     return got;

@@ -5,12 +5,13 @@
 #include "broker/security/throttle.h"
 
 enum {
-    /* After either of these, the other connections have their turn. */
-    FRAMES_PER_TURN = 256,
+    /* After so many frames of one read, or so long, the other connections have their turn. */
+    FRAMES_PER_EXCHANGE = 256,
     TURN_MS = 10,
     STALL_MS = 60000, /* Without a byte, in the middle of a large frame. */
     /* Of timers: in one a woken fetch finds its records, and in the next they are sent. */
     YIELDED_ROUNDS = 2,
+    MOST_YIELDED_TO = 4, /* Consumers. A producer does not wait for a crowd. */
     /* A connection that has had so many turns in a row may read so often in each. */
     LONE_TURNS = 16,
     LONE_READS = 8,
@@ -166,7 +167,7 @@ static bool is_out_of_time(const struct connection *connection)
 static size_t converse(struct connection *connection)
 {
     size_t frames = 0;
-    for (size_t steps = 1; steps > 0 && frames < FRAMES_PER_TURN;) {
+    for (size_t steps = 1; steps > 0 && frames < FRAMES_PER_EXCHANGE;) {
         size_t taken = conversation_dispatch(connection);
         if (taken > 0) {
             end_claim(connection);
@@ -203,19 +204,21 @@ static enum exchange exchange(struct connection *connection, bool expects_input)
         receive(connection);
     }
     size_t frames = converse(connection);
-    bool has_woken = fetches->wake_count != wake_count;
+    uint64_t woken = fetches->wake_count - wake_count;
     bool is_drained = input_size(&connection->input) == 0 && connection->request_count == 0;
 
+    connection->is_streaming =
+        connection->is_producing && (frames > 1 || (frames == 1 && connection->is_streaming));
+
     /* A stream of records does not yield, as its replies are what lets the producer send more. */
-    if (has_woken && is_drained && frames == 1 && connection->output.size > 0) {
+    if (woken > 0 && woken <= MOST_YIELDED_TO && frames == 1 && !connection->is_streaming &&
+        is_drained && connection->output.size > 0) {
         return EXCHANGE_YIELDS;
     }
     if (has_output(connection)) {
         send_replies(connection);
     }
-    connection->is_streaming =
-        connection->is_producing && (frames > 1 || (frames == 1 && connection->is_streaming));
-    return connection->is_streaming && is_drained && !has_woken && !has_output(connection)
+    return connection->is_streaming && is_drained && woken == 0 && !has_output(connection)
                ? EXCHANGE_STREAMS
                : EXCHANGE_IS_OVER;
 }

@@ -1,4 +1,4 @@
-/* protocol/records/crc32c.c: CRC32C by table, by instruction, by folding, and by both of those.
+/* protocol/records/crc32c.c: CRC32C by table, by instruction, by folding, and by a hybrid of those.
  *
  * A checksum is a remainder modulo the Castagnoli polynomial, with x^0 in the top bit. Appending n
  * bits to the input multiplies it by x^n, which is how separately summed parts are joined. The
@@ -8,7 +8,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 #define WITH_INSTRUCTION __attribute__((target("sse4.2")))
-#define WITH_BOTH __attribute__((target("sse4.2,pclmul,avx2,vpclmulqdq")))
+#define WITH_HYBRID __attribute__((target("sse4.2,pclmul,avx2,vpclmulqdq")))
 #define WITH_FOLDING __attribute__((target("sse4.2,pclmul,avx512f,vpclmulqdq")))
 #elif defined(__aarch64__) && defined(__linux__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #include <sys/auxv.h>
@@ -191,19 +191,19 @@ enum {
     BLOCK_BYTES = BLOCK_FOLDED_BYTES + 3 * BLOCK_STREAM_BYTES,
 };
 
-WITH_BOTH static inline __m256i load_half(const uint8_t *data)
+WITH_HYBRID static inline __m256i load_half(const uint8_t *data)
 {
     return _mm256_loadu_si256((const __m256i *)data);
 }
 
 /* Like fold, with two lanes. */
-WITH_BOTH static inline __m256i fold_half(__m256i sum, __m256i factors, __m256i next)
+WITH_HYBRID static inline __m256i fold_half(__m256i sum, __m256i factors, __m256i next)
 {
     return _mm256_clmulepi64_epi128(sum, factors, 0x00) ^ next ^
            _mm256_clmulepi64_epi128(sum, factors, 0x11);
 }
 
-WITH_BOTH static inline uint64_t reduce_half(__m256i sum)
+WITH_HYBRID static inline uint64_t reduce_half(__m256i sum)
 {
     const __m256i to_last_lane = _mm256_setr_epi64x(0xf20c0dfe, 0x493c7d27, 0, 0);
     __m128i lane = _mm256_castsi256_si128(fold_half(sum, to_last_lane, _mm256_setzero_si256())) ^
@@ -213,14 +213,14 @@ WITH_BOTH static inline uint64_t reduce_half(__m256i sum)
 }
 
 /* Like multiply, in one step. */
-WITH_BOTH static inline uint64_t multiply_at_once(uint64_t crc, uint32_t factor)
+WITH_HYBRID static inline uint64_t multiply_at_once(uint64_t crc, uint32_t factor)
 {
     return (uint64_t)_mm_cvtsi128_si64(
         _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)crc), _mm_cvtsi64_si128(factor), 0x00));
 }
 
 /* `crc` joins in last, so that a block need not wait for the one before it. */
-WITH_BOTH static inline uint64_t add_block(uint64_t crc, const uint8_t *data)
+WITH_HYBRID static inline uint64_t add_block(uint64_t crc, const uint8_t *data)
 {
     const __m256i by_128_bytes =
         _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d3b6092, 0x6992cea2));
@@ -255,7 +255,7 @@ WITH_BOTH static inline uint64_t add_block(uint64_t crc, const uint8_t *data)
     return add_word(0, product) ^ third;
 }
 
-WITH_BOTH static uint32_t by_both(uint32_t start, const uint8_t *data, size_t size)
+WITH_HYBRID static uint32_t by_hybrid(uint32_t start, const uint8_t *data, size_t size)
 {
     uint64_t wide = start;
     for (; size >= BLOCK_BYTES; data += BLOCK_BYTES, size -= BLOCK_BYTES) {
@@ -273,7 +273,7 @@ bool crc32c_has_engine(enum crc32c_engine engine)
 #if defined(WITH_FOLDING)
     case CRC32C_FOLDING:
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq");
-    case CRC32C_BOTH:
+    case CRC32C_HYBRID:
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq");
     case CRC32C_INSTRUCTION:
         return __builtin_cpu_supports("sse4.2");
@@ -292,8 +292,8 @@ uint32_t crc32c_extend_with(enum crc32c_engine engine, uint32_t crc, struct byte
 #ifdef WITH_FOLDING
     case CRC32C_FOLDING:
         return ~by_folding(~crc, more.data, more.size);
-    case CRC32C_BOTH:
-        return ~by_both(~crc, more.data, more.size);
+    case CRC32C_HYBRID:
+        return ~by_hybrid(~crc, more.data, more.size);
 #endif
 #ifdef WITH_INSTRUCTION
     case CRC32C_INSTRUCTION:
@@ -309,8 +309,8 @@ uint32_t crc32c_extend(uint32_t crc, struct bytes more)
     enum crc32c_engine best = CRC32C_TABLE;
     if (crc32c_has_engine(CRC32C_FOLDING)) {
         best = CRC32C_FOLDING;
-    } else if (crc32c_has_engine(CRC32C_BOTH)) {
-        best = CRC32C_BOTH;
+    } else if (crc32c_has_engine(CRC32C_HYBRID)) {
+        best = CRC32C_HYBRID;
     } else if (crc32c_has_engine(CRC32C_INSTRUCTION)) {
         best = CRC32C_INSTRUCTION;
     }

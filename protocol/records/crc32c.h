@@ -18,7 +18,7 @@ static inline uint32_t crc32c(struct bytes bytes)
 enum crc32c_engine {
     CRC32C_TABLE,
     CRC32C_INSTRUCTION, /* SSE4.2 or ARMv8, on three streams at once. */
-    CRC32C_BOTH,        /* Those streams beside AVX2 carry-less multiplication. */
+    CRC32C_HYBRID,      /* Those streams beside AVX2 carry-less multiplication. */
     CRC32C_FOLDING,     /* AVX-512 carry-less multiplication. */
     CRC32C_ENGINE_COUNT,
 };

@@ -8,35 +8,35 @@
 
 #include "protocol/records/record.h"
 
-#define HOT __attribute__((always_inline)) static inline
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* Timestamps and offsets wrap as Java's do, so that any two have a difference. */
-HOT int64_t wrapping_add(int64_t a, int64_t b)
+ALWAYS_INLINE int64_t wrapping_add(int64_t a, int64_t b)
 {
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
-HOT int64_t wrapping_subtract(int64_t a, int64_t b)
+ALWAYS_INLINE int64_t wrapping_subtract(int64_t a, int64_t b)
 {
     return (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
-HOT uint64_t zigzag(int64_t value)
+ALWAYS_INLINE uint64_t zigzag(int64_t value)
 {
     return ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
 }
 
-HOT int64_t unzigzag(uint64_t raw)
+ALWAYS_INLINE int64_t unzigzag(uint64_t raw)
 {
     return (int64_t)((raw >> 1) ^ (0 - (raw & 1)));
 }
 
-HOT size_t number_size(int64_t value)
+ALWAYS_INLINE size_t number_size(int64_t value)
 {
     return (size_t)(63 - __builtin_clzll(zigzag(value) | 1)) / 7 + 1;
 }
 
-HOT uint8_t *put_number(uint8_t *to, int64_t value)
+ALWAYS_INLINE uint8_t *put_number(uint8_t *to, int64_t value)
 {
     uint64_t raw = zigzag(value);
     for (; raw >= 0x80; raw >>= 7) {
@@ -46,12 +46,12 @@ HOT uint8_t *put_number(uint8_t *to, int64_t value)
     return to + 1;
 }
 
-HOT size_t field_size(struct bytes field)
+ALWAYS_INLINE size_t field_size(struct bytes field)
 {
     return number_size((int64_t)field.size) + field.size;
 }
 
-HOT uint8_t *put_field(uint8_t *to, struct bytes field)
+ALWAYS_INLINE uint8_t *put_field(uint8_t *to, struct bytes field)
 {
     if (field.data == NULL) {
         return put_number(to, -1);
@@ -64,7 +64,7 @@ HOT uint8_t *put_field(uint8_t *to, struct bytes field)
 /* The `take` functions advance `*at` and never read at or past `end`. */
 
 /* A number of at most `bits` bits, 32 or 64. */
-HOT bool take_number(const uint8_t **at, const uint8_t *end, int bits, int64_t *value)
+ALWAYS_INLINE bool take_number(const uint8_t **at, const uint8_t *end, int bits, int64_t *value)
 {
     const uint8_t *next = *at;
     if (UNLIKELY(next == end)) {
@@ -94,7 +94,7 @@ HOT bool take_number(const uint8_t **at, const uint8_t *end, int bits, int64_t *
 }
 
 /* A length and that many bytes. Like Kafka, this takes any negative length for null. */
-HOT bool take_field(const uint8_t **at, const uint8_t *end, struct bytes *field)
+ALWAYS_INLINE bool take_field(const uint8_t **at, const uint8_t *end, struct bytes *field)
 {
     int64_t size = 0;
     if (UNLIKELY(!take_number(at, end, 32, &size) || size > end - *at)) {
@@ -105,7 +105,7 @@ HOT bool take_field(const uint8_t **at, const uint8_t *end, struct bytes *field)
     return true;
 }
 
-HOT bool take_header(const uint8_t **at, const uint8_t *end, struct record_header *header)
+ALWAYS_INLINE bool take_header(const uint8_t **at, const uint8_t *end, struct record_header *header)
 {
     struct bytes key;
     if (!take_field(at, end, &key) || key.data == NULL) {
@@ -116,7 +116,8 @@ HOT bool take_header(const uint8_t **at, const uint8_t *end, struct record_heade
 }
 
 /* The headers, which must reach exactly to `end`. */
-HOT bool take_headers(const uint8_t *at, const uint8_t *end, struct record_headers *headers)
+ALWAYS_INLINE bool take_headers(const uint8_t *at, const uint8_t *end,
+                                struct record_headers *headers)
 {
     int64_t count = 0;
     if (UNLIKELY(!take_number(&at, end, 32, &count) || count < 0)) {
@@ -133,7 +134,7 @@ HOT bool take_headers(const uint8_t *at, const uint8_t *end, struct record_heade
 
 /* Parses a record's `body`, the bytes after its length. The timestamp and the offset come out as
  * differences. */
-HOT bool parse_record_body(struct bytes body, struct record *record)
+ALWAYS_INLINE bool parse_record_body(struct bytes body, struct record *record)
 {
     if (UNLIKELY(body.size == 0)) {
         return false;

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A number as it is stored, in zigzag form, or TOO_LONG if it has more than three bytes. */
-HOT size_t take_short(const uint8_t *data, size_t *at)
+ALWAYS_INLINE size_t take_short(const uint8_t *data, size_t *at)
 {
     size_t raw = data[(*at)++];
     if (raw >= 0x80) {
@@ -26,13 +26,13 @@ HOT size_t take_short(const uint8_t *data, size_t *at)
     return raw;
 }
 
-HOT bool is_negative(size_t raw)
+ALWAYS_INLINE bool is_negative(size_t raw)
 {
     return (raw & 1) != 0;
 }
 
 /* A field whose length is TOO_LONG ends far past its record. */
-HOT size_t field_bytes(size_t length)
+ALWAYS_INLINE size_t field_bytes(size_t length)
 {
     return is_negative(length) ? 0 : length / 2;
 }
@@ -56,8 +56,8 @@ struct shape {
 };
 
 /* Fills in the shape of the record at its `start`. False unless that record is ordinary. */
-HOT bool take_shape(const struct skim *skim, const uint8_t *data, size_t last_end, int32_t index,
-                    struct shape *shape)
+ALWAYS_INLINE bool take_shape(const struct skim *skim, const uint8_t *data, size_t last_end,
+                              int32_t index, struct shape *shape)
 {
     size_t at = shape->start;
     size_t length = take_short(data, &at);
@@ -96,7 +96,7 @@ HOT bool take_shape(const struct skim *skim, const uint8_t *data, size_t last_en
 }
 
 /* Of a word that was loaded with load_be64. `count` is from 1 to 8. */
-HOT uint64_t first_bytes(size_t count)
+ALWAYS_INLINE uint64_t first_bytes(size_t count)
 {
     return UINT64_MAX << (64 - 8 * count);
 }
@@ -104,7 +104,8 @@ HOT uint64_t first_bytes(size_t count)
 /* Producers under load often send runs of records with one size and one timestamp. Given a sound
  * record without headers, this counts those after it, up to `most`, whose lengths and numbers are
  * the same bytes as its own, but for the first byte of the offset, which counts up. */
-HOT size_t count_alike(const uint8_t *data, struct shape shape, size_t last_end, size_t most)
+ALWAYS_INLINE size_t count_alike(const uint8_t *data, struct shape shape, size_t last_end,
+                                 size_t most)
 {
     if (shape.key_at - shape.start > sizeof(uint64_t)) {
         return 0;

@@ -61,9 +61,9 @@ Test(connection, an_override_may_be_above_the_limit_and_may_change)
     live_broker_free(broker);
 }
 
-static struct bytes patient_fetch(int64_t offset)
+static struct bytes patient_fetch(void)
 {
-    struct fetch_req req = *wire_fetch_req("t", offset, 1 << 20);
+    struct fetch_req req = *wire_fetch_req("t", 0, 1 << 20);
     req.min_bytes = 1;
     req.max_wait_ms = INT32_MAX;
     return wire_frame(&fetch_api, WIRE_FETCH_VERSION, &req);
@@ -73,7 +73,7 @@ Test(connection, an_idle_one_is_closed_and_one_that_waits_for_records_is_not)
 {
     struct live_broker *broker =
         live_broker_new("--topic", "t", "--set", "connections.max.idle.ms=2000");
-    struct bytes fetch = patient_fetch(0);
+    struct bytes fetch = patient_fetch();
     struct bytes produce =
         wire_frame(&produce_api, WIRE_PRODUCE_VERSION,
                    wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1)));
@@ -105,7 +105,7 @@ Test(connection, what_was_sent_without_acks_before_a_close_is_stored)
     struct live_broker *broker = live_broker_new("--topic", "t");
     struct produce_req req = *wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 10, 1));
     req.acks = 0;
-    struct bytes fetch = patient_fetch(0);
+    struct bytes fetch = patient_fetch();
     struct bytes produce = wire_frame(&produce_api, WIRE_PRODUCE_VERSION, &req);
     struct buffer all = {0};
     buffer_append(&all, fetch.data, fetch.size);
@@ -167,7 +167,7 @@ static int64_t read_base_offset(int socket)
 }
 
 /* The broker reads such a producer without polling. It stops in the middle of a frame here. */
-Test(connection, a_lone_streaming_producer_is_answered_in_order_and_lets_others_in)
+Test(connection, a_lone_streaming_producer_is_answered_in_order)
 {
     enum { BURSTS = 300, BURST_REQUESTS = 3, CUT_BYTES = 40 };
     struct live_broker *broker = live_broker_new("--topic", "t");
@@ -198,22 +198,53 @@ Test(connection, a_lone_streaming_producer_is_answered_in_order_and_lets_others_
     live_broker_free(broker);
 }
 
-/* Its reply waits for the consumer's. In every other round it has stopped sending meanwhile. */
-Test(connection, a_producer_that_wakes_a_consumer_is_answered_too)
+/* The two requests arrive together, so the first is not answered before the fetch has parked. */
+static void park(int socket, const struct fetch_req *fetch)
 {
-    struct live_broker *broker = live_broker_new("--topic", "t");
-    struct bytes frame =
-        wire_frame(&produce_api, WIRE_PRODUCE_VERSION,
-                   wire_produce_req("t", wire_batch(BATCH_OPTIONS_PLAIN, 1, 9, 1)));
-    int consumer = connect_loopback(broker->port);
+    struct bytes frames[] = {wire_frame(&metadata_api, WIRE_METADATA_VERSION, &wire_all_topics_req),
+                             wire_frame(&fetch_api, WIRE_FETCH_VERSION, fetch)};
+    struct buffer both = {0};
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        buffer_append(&both, frames[i].data, frames[i].size);
+    }
+    wire_write(socket, buffer_bytes(&both));
+    wire_read_response(socket, &metadata_api, WIRE_METADATA_VERSION);
+    buffer_fini(&both);
+}
 
+/* The fetch is slow to answer, as it has many partitions, and the producer does not sleep. So an
+ * earlier reply would be noticed. In every other round the producer has also stopped sending. */
+Test(connection, a_woken_consumer_is_answered_before_the_producer)
+{
+    enum { PARTITIONS = 500, MOST_TRIES = 100000 };
+    struct live_broker *broker = live_broker_new("--topic", "t:500");
+    struct bytes batch = wire_batch(BATCH_OPTIONS_PLAIN, 1, 9, 1);
+    struct bytes frame =
+        wire_frame(&produce_api, WIRE_PRODUCE_VERSION, wire_produce_req("t", batch));
+    struct fetch_req fetch = *wire_fetch_req("t", 0, 1 << 20);
+    int consumer = connect_loopback(broker->port);
+    uint8_t byte;
+
+    fetch.min_bytes = 1;
+    fetch.max_wait_ms = INT32_MAX;
+    fetch.topics.items->partitions = fetch_req_partition_array(wire_arena(), PARTITIONS);
+    for (int32_t p = 0; p < PARTITIONS; p++) {
+        fetch.topics.items->partitions.items[p].index = p;
+        fetch.topics.items->partitions.items[p].max_bytes = 1 << 20;
+    }
     for (int64_t offset = 0; offset < 20; offset++) {
-        wire_write(consumer, patient_fetch(offset));
+        fetch.topics.items->partitions.items->offset = offset;
+        park(consumer, &fetch);
+
         int producer = connect_loopback(broker->port);
         wire_write(producer, frame);
         cr_assert(offset % 2 == 0 || shutdown(producer, SHUT_WR) == 0);
+        for (int i = 0; i < MOST_TRIES && recv(producer, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0;
+             i++) {
+        }
+        wire_await_response(producer);
+        cr_assert_eq(recv(consumer, &byte, 1, MSG_PEEK | MSG_DONTWAIT), 1);
         cr_assert_eq(read_base_offset(producer), offset);
-
         const struct fetch_resp *resp =
             wire_read_response(consumer, &fetch_api, WIRE_FETCH_VERSION);
         cr_assert_eq(resp->topics.items->partitions.items->high_watermark, offset + 1);

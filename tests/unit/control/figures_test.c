@@ -1,5 +1,6 @@
 /* Metrics, stats and usage. */
 #include <criterion/criterion.h>
+#include <sched.h>
 
 #include "broker/control/control.h"
 #include "protocol/records/validate.h"
@@ -95,6 +96,48 @@ Test(stats, each_client_id_has_its_figures)
         klamm_steer(broker, "stats", "--interval", "1ms", "--count", "1", "--output", "json")
             .output;
     cr_assert_str_eq(json_text_at(live, "clients.#"), "0");
+    client_close(client);
+    live_broker_free(broker);
+}
+
+static double number_at(const char *json, const char *path)
+{
+    return strtod(json_text_at(json, path), NULL);
+}
+
+/* The broker and this test share one processor, which the test keeps using. */
+Test(stats, waiting_for_a_processor_counts_as_busy)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    struct live_broker *broker = live_http_broker("--topic", "wide:5000");
+    struct client *client = live_broker_connect(broker);
+    const char *stats = NULL;
+    struct error error;
+
+    for (int round = 0; stats == NULL || number_at(stats, "loop_queued_ms") < 100; round++) {
+        cr_assert_lt(round, 100, "%s", stats);
+        for (int i = 0; i < 10; i++) {
+            cr_assert_eq(client_send(client, &metadata_api, WIRE_METADATA_VERSION,
+                                     &wire_all_topics_req, &error),
+                         0);
+        }
+        for (int64_t until_ns = stopwatch_ns(CLOCK_MONOTONIC) + 10000000;
+             stopwatch_ns(CLOCK_MONOTONIC) < until_ns;) {
+        }
+        while (client_outstanding(client) > 0) {
+            struct arena arena = {0};
+            cr_assert_eq(client_receive(client, &arena, &(struct metadata_resp){0}, &error), 0);
+            arena_fini(&arena);
+        }
+        stats = http_ok(broker, "GET", "/api/v1/stats", NULL).body;
+    }
+    double elapsed_ms = number_at(stats, "elapsed_ms");
+    double busy_ms = number_at(stats, "loop_cpu_ms") + number_at(stats, "loop_queued_ms");
+    cr_assert_float_eq(number_at(stats, "busy"), MIN(busy_ms / elapsed_ms, 1),
+                       0.002 + 3 / elapsed_ms, "%s", stats);
     client_close(client);
     live_broker_free(broker);
 }

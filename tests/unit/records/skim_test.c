@@ -79,13 +79,15 @@ static void expect_reader_to_agree(const struct skim *skim, struct bytes records
 
     record_reader_init_plain(&reader, &header, records);
     for (int32_t i = 0; i < skim->index; i++) {
-        const uint8_t *start = reader.next;
+        const uint8_t *body = reader.next;
         struct record record;
         cr_assert(record_next(&reader, &record), "seed %d", seed);
+        while (*body++ >= 0x80) { /* Its length. */
+        }
         cr_assert(record.offset == i && (record.key.data != NULL || !skim->needs_key) &&
                       record.timestamp_ms >= skim->earliest_ms &&
                       record.timestamp_ms <= skim->latest_ms &&
-                      (size_t)(reader.next - start) <= skim->max_record_bytes + 3,
+                      (size_t)(reader.next - body) <= skim->max_record_bytes,
                   "seed %d", seed);
         max_timestamp_ms = MAX(max_timestamp_ms, record.timestamp_ms);
     }
@@ -110,7 +112,7 @@ Test(skim, takes_no_record_that_is_damaged_or_breaks_a_rule)
         skim.needs_key = seed % 7 == 0;
         skim.earliest_ms = seed % 5 == 0 ? SAMPLE_TIME_MS : INT64_MIN;
         skim.latest_ms = seed % 11 == 0 ? SAMPLE_TIME_MS + 900 : INT64_MAX;
-        skim.max_record_bytes = seed % 3 == 0 ? 300 : 64 << 10;
+        skim.max_record_bytes = seed % 3 == 0 ? 10 + random_below(&random, 20) : 64 << 10;
         skim_records(&skim);
         expect_reader_to_agree(&skim, (struct bytes){copy, records.size}, seed);
         stops[skim.index]++;
