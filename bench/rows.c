@@ -12,18 +12,15 @@
 #define COMPRESSED(word, codec_id, factor)                                                       \
     {                                                                                            \
         "produce-" word, PRODUCE(16 << 10, 1),                                                   \
-            .in_flight = 5, .codec = (codec_id), .contenders = ON(KLAMM) | ON(KAFKA),            \
+            .in_flight = 5, .codec = (codec_id), .contenders = ON(KLAMM) | ON(KAFKA) | ON(MOCK), \
             .metrics = {{0},                                                                     \
                         {"Produce in " word ": broker CPU", SECONDS_PER_GB, {{KAFKA, factor}}}}, \
     }
 
-#define REAL_CLIENT(word, title, function, others)                             \
-    {                                                                          \
-        word, function, BROKERS | (others),                                    \
-            .warm_up = WARM_UP_ONCE, .is_close = true,                         \
-            .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}}},               \
-                        {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}}}}, \
-    }
+#define REAL_CLIENT(title, function)                                 \
+    .measure = (function), .warm_up = WARM_UP_ONCE,                  \
+    .metrics = {{title, BYTES_PER_SECOND, {{KAFKA, 1}, {KFAKE, 1}}}, \
+                {title ": broker CPU", SECONDS_PER_GB, {{KAFKA, 3}, {KFAKE, 1}}}}
 
 /* clang-format off */
 const struct row rows[] = {
@@ -31,17 +28,21 @@ const struct row rows[] = {
      .metrics = {{"Start to first record produced and fetched", SECONDS, {{KAFKA, 500}, {KFAKE, 2}}},
                  {"Resident memory, idle", BYTES_HELD, {{KAFKA, 75}, {KFAKE, 1}}}}},
 
-    {"produce-1k", PRODUCE(1 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
+    {"produce-1k", PRODUCE(1 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+     .is_close = true,
      .metrics = {{"Produce, 1 KiB requests", BYTES_PER_SECOND, {{KAFKA, 5}, {FLOOR, 0.85}, {KFAKE, 1}}}}},
-    {"produce-16k", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
+    {"produce-16k", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+     .is_close = true,
      .metrics = {{"Produce, 16 KiB requests", BYTES_PER_SECOND, {{KAFKA, 5}, {FLOOR, 0.85}, {KFAKE, 1}}},
                  {"Produce, 16 KiB requests: broker CPU", SECONDS_PER_GB, {{KAFKA, 4}}}}},
     {"produce-varied", PRODUCE(16 << 10, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
      .has_varied_records = true,
      .metrics = {{"Produce, 16 KiB requests of varied records", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
-    {"produce-1m", PRODUCE(1 << 20, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true,
+    {"produce-1m", PRODUCE(1 << 20, 1), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+     .is_close = true,
      .metrics = {{"Produce, 1 MiB requests", BYTES_PER_SECOND, {{KAFKA, 3}, {FLOOR, 0.8}, {KFAKE, 1}}}}},
-    {"produce-connections", PRODUCE(16 << 10, 8), .in_flight = 5, .contenders = BROKERS | ON(FLOOR), .is_close = true,
+    {"produce-connections", PRODUCE(16 << 10, 8), .in_flight = 5, .contenders = BROKERS | ON(FLOOR) | ON(MOCK),
+     .is_close = true,
      .metrics = {{"Produce, 16 KiB requests, 8 connections", BYTES_PER_SECOND, {{KAFKA, 3}, {KFAKE, 1}}}}},
     COMPRESSED("lz4", CODEC_LZ4, 3),
     COMPRESSED("zstd", CODEC_ZSTD, 3),
@@ -55,7 +56,8 @@ const struct row rows[] = {
      .metrics = {{"Produce across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}},
                  {"Resident memory, 1,000 busy partitions", BYTES_HELD, {{KAFKA, 20}, {KFAKE, 1}}}}},
 
-    {"fetch-1m", measure_fetch, BROKERS | ON(FLOOR), .batch_bytes = 16 << 10, .partitions = 1, .is_close = true,
+    {"fetch-1m", measure_fetch, BROKERS | ON(FLOOR), .batch_bytes = 16 << 10, .partitions = 1,
+     .is_close = true,
      .metrics = {{"Fetch, 1 MiB slices", BYTES_PER_SECOND, {{KAFKA, 2}, {FLOOR, 0.9}, {KFAKE, 1}}}}},
     {"fetch-partitions", measure_fetch, BROKERS, .batch_bytes = 1 << 10, .partitions = 1000,
      .metrics = {{"Fetch across 1,000 partitions", BYTES_PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
@@ -65,7 +67,7 @@ const struct row rows[] = {
      .metrics = {{"Producer to consumer, median", SECONDS, {{KAFKA, 2}, {KFAKE, 1}}},
                  {"Producer to consumer, 99th percentile", SECONDS, {{KAFKA, 3}, {KFAKE, 1}}}}},
 
-    {"commits", measure_commits, BROKERS | ON(FLOOR), .connections = 16, .is_close = true,
+    {"commits", measure_commits, BROKERS | ON(FLOOR) | ON(MOCK), .connections = 16, .is_close = true,
      .metrics = {{"Offset commits, 16 connections", PER_SECOND, {{KAFKA, 3}, {KFAKE, 1}}}}},
     {"transactions", measure_transactions, BROKERS,
      .metrics = {{"Committed transactions, one producer", PER_SECOND, {{KAFKA, 5}, {KFAKE, 1}}}}},
@@ -85,10 +87,14 @@ const struct row rows[] = {
     {"tls-fetch", measure_fetch, ON(KLAMM) | ON(KAFKA), .batch_bytes = 16 << 10, .partitions = 1, .uses_tls = true,
      .metrics = {{0}, {"Fetch over TLS: broker CPU", SECONDS_PER_GB, {{KAFKA, 1}}}}},
 
-    REAL_CLIENT("java-producer", "Kafka's producer-perf-test", measure_java_producer, 0),
-    REAL_CLIENT("java-consumer", "Kafka's consumer-perf-test", measure_java_consumer, 0),
-    REAL_CLIENT("rdkafka-producer", "librdkafka producer", measure_rdkafka_producer, ON(FLOOR)),
-    REAL_CLIENT("rdkafka-consumer", "librdkafka consumer", measure_rdkafka_consumer, ON(FLOOR)),
+    {"java-producer", REAL_CLIENT("Kafka's producer-perf-test", measure_java_producer),
+     .contenders = BROKERS},
+    {"java-consumer", REAL_CLIENT("Kafka's consumer-perf-test", measure_java_consumer),
+     .contenders = BROKERS, .is_close = true},
+    {"rdkafka-producer", REAL_CLIENT("librdkafka producer", measure_rdkafka_producer),
+     .contenders = BROKERS | ON(FLOOR) | ON(MOCK), .is_close = true},
+    {"rdkafka-consumer", REAL_CLIENT("librdkafka consumer", measure_rdkafka_consumer),
+     .contenders = BROKERS | ON(FLOOR), .is_close = true},
 
     {"schema-lookup", measure_schema_lookup, ON(KLAMM),
      .metrics = {{"Schema lookups over health checks, 10,000 schemas", FACTOR, {{KLAMM, 0.2}}}}},
