@@ -269,7 +269,8 @@ struct search {
     uint8_t entry[TIME_ENTRY_BYTES];
 };
 
-static bool search_entries(struct search *search, struct bytes entries)
+/* Returns how many of the entries have such a key. */
+static int32_t search_entries(struct search *search, struct bytes entries)
 {
     size_t entry_bytes = index_entry_bytes(search->kind);
     size_t low = 0;
@@ -287,33 +288,34 @@ static bool search_entries(struct search *search, struct bytes entries)
         memcpy(search->entry, entries.data + (low - 1) * entry_bytes, entry_bytes);
         search->found = true;
     }
-    return low > 0;
+    return (int32_t)low;
 }
 
+/* A reader goes forward, so the block after the last find is tried before the file is halved. */
 static int search_index(struct segment *segment, struct search *search, struct error *error)
 {
     enum index_kind kind = search->kind;
-    const struct index *index = &segment->indexes[kind];
-    if (search_entries(search, buffer_bytes(&index->recent))) {
+    struct index *index = &segment->indexes[kind];
+    if (search_entries(search, buffer_bytes(&index->recent)) > 0) {
         return 0;
     }
 
     int rc = index->verified ? 0 : verify(segment, kind, error);
     int32_t low = 0;
     int32_t high = index->first_recent;
-    while (rc == 0 && low < high) {
+    for (bool guesses = true; rc == 0 && low < high; guesses = false) {
         uint8_t block[SEARCH_BLOCK_ENTRIES * TIME_ENTRY_BYTES];
         bool fits = high - low <= SEARCH_BLOCK_ENTRIES;
-        int32_t first = fits ? low : low + (high - low) / 2;
-        size_t size = (size_t)position_of(kind, fits ? high - low : 1);
+        int32_t first = fits ? low : guesses ? index->last_found : low + (high - low) / 2;
+        int32_t count = fits || guesses ? MIN(high - first, SEARCH_BLOCK_ENTRIES) : 1;
+        size_t size = (size_t)position_of(kind, count);
 
         rc = read_file(segment, kind, position_of(kind, first), block, size, error);
-        if (rc == 0 && search_entries(search, (struct bytes){block, size}) && !fits) {
-            low = first + 1;
-        } else {
-            high = first;
-        }
+        int32_t below = rc == 0 ? search_entries(search, (struct bytes){block, size}) : 0;
+        low = below > 0 ? first + below : low;
+        high = below < count ? first + below : high;
     }
+    index->last_found = MAX(low - 1, 0);
     return rc;
 }
 

@@ -20,9 +20,10 @@ struct index {
     struct buffer recent;
     int32_t first_recent;
     int32_t written;
-    uint32_t version; /* Rises when it is rebuilt. */
-    bool dirty;       /* The file is not exactly the entries, or not durable. */
-    bool verified;    /* The file is known to agree with the summary's checksum. */
+    int32_t last_found; /* The entry of the file at which the last search ended. */
+    uint32_t version;   /* Rises when it is rebuilt. */
+    bool dirty;         /* The file is not exactly the entries, or not durable. */
+    bool verified;      /* The file is known to agree with the summary's checksum. */
 };
 
 struct segment {

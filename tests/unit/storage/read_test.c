@@ -76,6 +76,24 @@ Test(read, finds_every_offset_through_indexes_in_memory_and_on_disk)
     test_log_free(t);
 }
 
+Test(read, a_reader_far_behind_costs_one_read_of_the_index_and_one_of_headers)
+{
+    enum { COUNT = 4000, STEP = 100 };
+    struct test_log *t = test_log_new("dev", "index.interval.bytes=400");
+    struct log_range range;
+
+    test_log_fill(t, COUNT);
+    for (int64_t offset = 0; offset < COUNT / 2; offset += STEP) {
+        struct log_query query = {offset, COUNT, (size_t)STEP * TEST_FILLER_BYTES + 1};
+        size_t reads = t->disk->calls[MEMFS_READ];
+        assert_ok(t, log_read(t->log, query, &range, &t->error));
+        cr_assert_eq(range.end_offset, offset + STEP);
+        cr_assert_eq(t->disk->calls[MEMFS_READ] - reads, 2, "at %lld", (long long)offset);
+        log_range_release(&range);
+    }
+    test_log_free(t);
+}
+
 Test(read, a_reader_near_the_end_costs_no_call)
 {
     enum { COUNT = 1000 };
