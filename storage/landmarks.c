@@ -38,8 +38,8 @@ static size_t count_up_to(const struct landmarks *landmarks, struct spot limit)
 {
     size_t low = 0;
     size_t high = landmarks->latest.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
+    /* The first is tried first, as it settles the matter for a reader that is far behind. */
+    for (size_t middle = 0; low < high; middle = low + (high - low) / 2) {
         struct landmark landmark = landmarks->latest.items[middle];
         if (landmark.offset <= limit.offset && landmark.position <= limit.position) {
             low = middle + 1;

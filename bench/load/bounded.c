@@ -4,7 +4,7 @@
 #include "bench/load/load.h"
 
 #define LIMIT_BYTES 1073741824.0
-#define MOST_EXCESS_S 3.0 /* Of writing; retention acts within about a second. */
+#define MOST_EXCESS_S 3.0 /* Of writing. */
 
 static double disk_use_bytes(const struct contender *broker)
 {
