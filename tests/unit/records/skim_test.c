@@ -71,7 +71,7 @@ Test(skim, takes_all_but_the_last_of_ordinary_records)
     }
 }
 
-static void expect_reader_to_agree(const struct skim *skim, struct bytes records, int seed)
+static bool reader_agrees(const struct skim *skim, struct bytes records)
 {
     struct batch_header header = {.base_timestamp_ms = SAMPLE_TIME_MS, .record_count = skim->count};
     struct record_reader reader;
@@ -81,19 +81,20 @@ static void expect_reader_to_agree(const struct skim *skim, struct bytes records
     for (int32_t i = 0; i < skim->index; i++) {
         const uint8_t *body = reader.next;
         struct record record;
-        cr_assert(record_next(&reader, &record), "seed %d", seed);
+        if (!record_next(&reader, &record)) {
+            return false;
+        }
         while (*body++ >= 0x80) { /* Its length. */
         }
-        cr_assert(record.offset == i && (record.key.data != NULL || !skim->needs_key) &&
-                      record.timestamp_ms >= skim->earliest_ms &&
-                      record.timestamp_ms <= skim->latest_ms &&
-                      (size_t)(reader.next - body) <= skim->max_record_bytes,
-                  "seed %d", seed);
+        if (record.offset != i || (record.key.data == NULL && skim->needs_key) ||
+            record.timestamp_ms < skim->earliest_ms || record.timestamp_ms > skim->latest_ms ||
+            (size_t)(reader.next - body) > skim->max_record_bytes) {
+            return false;
+        }
         max_timestamp_ms = MAX(max_timestamp_ms, record.timestamp_ms);
     }
-    cr_assert(skim->rest.data == reader.next && skim->rest.data + skim->rest.size == reader.end &&
-                  skim->max_timestamp_ms == max_timestamp_ms,
-              "seed %d", seed);
+    return skim->rest.data == reader.next && skim->rest.data + skim->rest.size == reader.end &&
+           skim->max_timestamp_ms == max_timestamp_ms;
 }
 
 /* The copy has no room to spare, so that the sanitizer sees a read past its end. */
@@ -114,7 +115,7 @@ Test(skim, takes_no_record_that_is_damaged_or_breaks_a_rule)
         skim.latest_ms = seed % 11 == 0 ? SAMPLE_TIME_MS + 900 : INT64_MAX;
         skim.max_record_bytes = seed % 3 == 0 ? 10 + random_below(&random, 20) : 64 << 10;
         skim_records(&skim);
-        expect_reader_to_agree(&skim, (struct bytes){copy, records.size}, seed);
+        cr_assert(reader_agrees(&skim, (struct bytes){copy, records.size}), "seed %d", seed);
         stops[skim.index]++;
         free(copy);
         buffer_fini(&records);
