@@ -142,6 +142,13 @@ int platform_sync_file_system(int file)
 
 #endif
 
+/* The plain call spares the kernel a copy from our memory. */
+ssize_t platform_write_at(int file, int64_t position, const struct iovec *pieces, int count)
+{
+    return or_errno(count == 1 ? pwrite(file, pieces->iov_base, pieces->iov_len, position)
+                               : pwritev(file, pieces, count, position));
+}
+
 int platform_descriptor_limit(void)
 {
     struct rlimit limit;

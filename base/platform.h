@@ -35,6 +35,9 @@ int64_t platform_queued_ns(void);
 /* open(2), closed on exec. Where it may, it spares each read the upkeep of the access time. */
 int platform_open(const char *path, int flags);
 
+/* One write at a position, which may be short. Returns the number of bytes, or a negative errno. */
+ssize_t platform_write_at(int file, int64_t position, const struct iovec *pieces, int count);
+
 /* Reserves disk space without changing the file's size. -EOPNOTSUPP where that cannot be done. */
 int platform_reserve(int file, int64_t position, int64_t size);
 

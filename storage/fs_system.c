@@ -65,11 +65,9 @@ static ssize_t system_write(struct fs_file *file, int64_t position, const struct
 {
     ssize_t written;
     do {
-        written = count == 1
-                      ? pwrite(descriptor_of(file), pieces->iov_base, pieces->iov_len, position)
-                      : pwritev(descriptor_of(file), pieces, count, position);
-    } while (written < 0 && errno == EINTR);
-    return written < 0 ? -errno : written;
+        written = platform_write_at(descriptor_of(file), position, pieces, count);
+    } while (written == -EINTR);
+    return written;
 }
 
 static ssize_t system_send(struct fs_file *file, int64_t position, size_t size, int socket)

@@ -74,11 +74,8 @@ static void write_batches(struct floor *floor)
         (void)platform_reserve(floor->file, floor->reserved_bytes, RESERVED_BYTES);
         floor->reserved_bytes += RESERVED_BYTES;
     }
-    const struct iovec *pieces = floor->batches.items;
-    int count = (int)floor->batches.count;
-    if (count > 0 &&
-        (count == 1 ? pwrite(floor->file, pieces->iov_base, (size_t)size, floor->size_bytes)
-                    : pwritev(floor->file, pieces, count, floor->size_bytes)) != size) {
+    if (size > 0 && platform_write_at(floor->file, floor->size_bytes, floor->batches.items,
+                                      (int)floor->batches.count) != size) {
         give_up("writing: %s", strerror(errno));
     }
     floor->size_bytes += size;

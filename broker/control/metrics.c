@@ -2,6 +2,7 @@
 #include "broker/control/metrics.h"
 
 #include "base/platform.h"
+
 void metrics_fini(struct metrics *metrics)
 {
     for (size_t i = 0; i < metrics->apis.count; i++) {

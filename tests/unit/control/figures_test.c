@@ -63,6 +63,11 @@ Test(metrics, a_histogram_is_off_by_a_quarter_at_most)
     }
 }
 
+static double number_at(const char *json, const char *path)
+{
+    return strtod(json_text_at(json, path), NULL);
+}
+
 Test(stats, each_client_id_has_its_figures)
 {
     struct live_broker *broker = live_http_broker("--topic", "orders");
@@ -78,12 +83,10 @@ Test(stats, each_client_id_has_its_figures)
     cr_assert_str_eq(json_text_at(stats, "clients.0.client_id"), "writer");
     cr_assert_str_eq(json_text_at(stats, "clients.0.software_name"), "librdkafka");
     cr_assert_str_eq(json_text_at(stats, "clients.0.produced.records"), "1000");
-    cr_assert_gt(strtod(json_text_at(stats, "clients.0.produced.compression_ratio"), NULL), 1.5);
-    cr_assert_gt(strtod(json_text_at(stats, "clients.0.service_us.max"), NULL), 0);
-    cr_assert_float_eq(strtod(json_text_at(stats, "clients.1.produced.records_per_batch"), NULL),
-                       3.5, 0);
-    cr_assert_float_eq(strtod(json_text_at(stats, "clients.1.produced.compression_ratio"), NULL), 1,
-                       0);
+    cr_assert_gt(number_at(stats, "clients.0.produced.compression_ratio"), 1.5);
+    cr_assert_gt(number_at(stats, "clients.0.service_us.max"), 0);
+    cr_assert_float_eq(number_at(stats, "clients.1.produced.records_per_batch"), 3.5, 0);
+    cr_assert_float_eq(number_at(stats, "clients.1.produced.compression_ratio"), 1, 0);
     cr_assert_str_eq(json_text_at(stats, "clients.1.in_flight.max"), "1");
     cr_assert_str_eq(json_text_at(stats, "clients.1.fetched.records"), "1000");
     cr_assert_str_eq(json_text_at(stats, "clients.1.fetched.bytes"),
@@ -98,11 +101,6 @@ Test(stats, each_client_id_has_its_figures)
     cr_assert_str_eq(json_text_at(live, "clients.#"), "0");
     client_close(client);
     live_broker_free(broker);
-}
-
-static double number_at(const char *json, const char *path)
-{
-    return strtod(json_text_at(json, path), NULL);
 }
 
 /* The broker and this test share one processor, which the test keeps using. */
