@@ -1,6 +1,5 @@
 /* storage/append.c: stages batches, writes them, and rolls segments. */
 #include "storage/index.h"
-#include "storage/reaper.h"
 #include "storage/sync.h"
 
 enum {
@@ -368,8 +367,7 @@ int log_commit(struct log *log, struct error *error)
     undo_writes(log);
     log->staged.count = 0;
     if (rc == -ENOSPC || rc == -EDQUOT) {
-        baseline_make_room(log->storage);
-        reaper_hurry(log->storage);
+        storage_make_room(log->storage);
     }
     return rc;
 }

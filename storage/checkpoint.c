@@ -2,7 +2,7 @@
 #include "storage/checkpoint.h"
 
 #include "storage/files.h"
-#include "storage/reaper.h"
+#include "storage/start_mark.h"
 #include "storage/start_note.h"
 
 /* A log costs about five syncs. Past this many, two syncs of the file system are quicker. */
@@ -95,78 +95,20 @@ void checkpoints_run(struct checkpoint *checkpoints, size_t count)
     }
 }
 
-bool start_mark_parse(const char *name, int64_t *offset)
-{
-    struct str text = str_from(name);
-    return str_has_suffix(text, STR(START_MARK_SUFFIX)) &&
-           str_to_int64(str_slice(text, 0, text.size - strlen(START_MARK_SUFFIX)), offset);
-}
-
-static char *start_mark_path(const struct log *log, int64_t offset)
-{
-    return xformat("%s/%020lld" START_MARK_SUFFIX, log->folder->path, (long long)offset);
-}
-
-static void forget_start_mark(struct log *log)
-{
-    if (log->start_mark > 0) {
-        char *path = start_mark_path(log, log->start_mark);
-        file_discard(log->storage->fs, path);
-        free(path);
-        log->start_mark = 0;
-    }
-}
-
-/* Discards the retired segments that left by `revision` or lie below `offset`. */
-static int discard_retired(struct log *log, uint64_t revision, int64_t offset, struct error *error)
-{
-    size_t kept = 0;
-    int rc = 0;
-
-    for (size_t i = 0; i < log->retired.count; i++) {
-        struct segment *segment = log->retired.items[i];
-        bool is_due = segment->revision <= revision || segment->summary.base_offset < offset;
-        if (is_due && rc == 0 && (rc = segment_discard(segment, error)) == 0) {
-            reaper_release_segment_later(log->storage, segment, log->config->file_delete_delay_ms);
-        } else {
-            log->retired.items[kept++] = segment;
-        }
-    }
-    log->retired.count = kept;
-    return rc;
-}
-
 static int move_segments(struct log *log, struct error *error)
 {
-    int rc = discard_retired(log, log->checkpointed_revision, 0, error);
+    int rc = log_discard_retired(log, 0, error);
     for (size_t i = 0; rc == 0 && i < log->state.segments.count; i++) {
         struct segment *segment = log->state.segments.items[i];
+        if (segment->summary.base_offset <= log->checkpointed_offset) {
+            bytes_free(&segment->producers_before);
+        }
         if (segment->places[SEGMENT_LOG] == PLACE_DRAFT &&
             segment->revision <= log->checkpointed_revision) {
             rc = segment_move(segment, PLACE_LIVE, error);
         }
     }
     return rc;
-}
-
-/* Retention must be able to free a disk that has no room left for a checkpoint. */
-static void make_room(struct log *log)
-{
-    int64_t offset = log->state.segments.items[0]->summary.base_offset;
-    struct error ignored;
-
-    if (log->retired.count > 0 && offset > log->start_mark) {
-        char *path = start_mark_path(log, offset);
-        if (file_write(log->storage->fs, path, BYTES(""), &ignored) == 0 &&
-            folder_sync(log->folder, &ignored) == 0) {
-            forget_start_mark(log);
-            log->start_mark = offset;
-            (void)discard_retired(log, 0, offset, &ignored);
-        }
-        free(path);
-    }
-    baseline_make_room(log->storage);
-    reaper_hurry(log->storage);
 }
 
 int checkpoint_finish(struct checkpoint *checkpoint, struct error *error)
@@ -184,12 +126,17 @@ int checkpoint_finish(struct checkpoint *checkpoint, struct error *error)
     if (log->closed) {
         rc = 0;
     } else if (rc == 0) {
-        log->checkpointed_revision = MAX(log->checkpointed_revision, checkpoint->revision);
-        forget_start_mark(log);
+        if (checkpoint->revision >= log->checkpointed_revision) {
+            log->checkpointed_revision = checkpoint->revision;
+            log->checkpointed_offset = checkpoint->flush.end_offset;
+        }
+        log->storage->is_full = false;
+        start_mark_retire(log);
         start_note_retire(log);
         rc = move_segments(log, error);
     } else if (rc == -ENOSPC || rc == -EDQUOT) {
-        make_room(log);
+        start_mark_force(log);
+        storage_make_room(log->storage);
     }
     if (rc < 0) {
         error_prefix(error, "cannot write the checkpoint of %s", log->name);

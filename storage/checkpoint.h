@@ -6,10 +6,6 @@
 
 #define CHECKPOINT_NAME "klamm.checkpoint"
 enum { CHECKPOINT_MAX_BYTES = 1 << 30 };
-/* "<offset>.start" is an empty file that stands in for a checkpoint on a full disk. It says that
- * the segments below the offset have been deleted. */
-#define START_MARK_SUFFIX ".start"
-bool start_mark_parse(const char *name, int64_t *offset);
 
 /* Must not move after checkpoint_prepare. The outcome is in `flush`. */
 struct checkpoint {

@@ -29,18 +29,21 @@ void flush_prepare(struct flush *flush, struct log *log, enum flush_scope scope)
         .log = log_hold(log),
         .folder = folder_hold(folder),
         .scope = scope,
-        .end_offset = log->state.end_offset,
+        .end_offset = scope == FLUSH_NAMES ? 0 : log->state.end_offset,
         .truncations = log->truncations,
         .folder_changes = folder->changes,
         .syncs_folder = folder->synced_changes < folder->changes,
         .anchors_folder = folder->exists && !folder->anchored,
         .anchors_storage = folder->exists && !log->storage->anchored,
     };
+    if (scope == FLUSH_NAMES) {
+        return;
+    }
     if (scope == FLUSH_INDEXES_TOO) {
         ASSERT(!log->flushes_indexes);
         log->flushes_indexes = true;
     }
-    /* Until a checkpoint says otherwise, recovery reaches later batches only through these. */
+    /* Until they are discarded, recovery reaches later batches only through these. */
     for (size_t i = 0; i < log->retired.count; i++) {
         add_segment(flush, log->retired.items[i], false);
     }

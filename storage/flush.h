@@ -1,6 +1,7 @@
 /* storage/flush.h: the work that makes a log durable as it stood at one moment.
  *
- * Prepare and finish it on the loop thread; run it anywhere. Syncs and checkpoints both use it. */
+ * Prepare and finish it on the loop thread; run it anywhere. Syncs, checkpoints and start marks
+ * use it. */
 #ifndef STORAGE_FLUSH_H
 #define STORAGE_FLUSH_H
 
@@ -8,6 +9,7 @@
 #include "storage/internal.h"
 
 enum flush_scope {
+    FLUSH_NAMES, /* Of the folder and its files. */
     FLUSH_BATCHES,
     FLUSH_INDEXES_TOO, /* At most one such flush of a log may exist. */
 };

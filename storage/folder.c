@@ -72,6 +72,19 @@ int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
     return rc;
 }
 
+int folder_rename_file(struct folder *folder, const char *from, const char *to, struct error *error)
+{
+    pthread_mutex_lock(&folder->names);
+    char *from_path = xformat("%s/%s", folder->path, from);
+    char *to_path = xformat("%s/%s", folder->path, to);
+    int rc = fs_rename(folder->fs, from_path, to_path, error);
+    pthread_mutex_unlock(&folder->names);
+
+    free(to_path);
+    free(from_path);
+    return rc;
+}
+
 int folder_install(struct folder *folder, const char *draft, const char *name, uint64_t revision,
                    struct error *error)
 {

@@ -53,6 +53,10 @@ struct str folder_short_name(const struct folder *folder);
 int folder_open_file(struct folder *folder, const char *name, enum fs_mode mode,
                      struct fs_file **file, struct error *error);
 
+/* Any thread. */
+int folder_rename_file(struct folder *folder, const char *from, const char *to,
+                       struct error *error);
+
 /* Renames `draft` to `name`, or removes it if a later revision has got there first. Any thread. */
 int folder_install(struct folder *folder, const char *draft, const char *name, uint64_t revision,
                    struct error *error);

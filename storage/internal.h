@@ -1,7 +1,8 @@
 /* storage/internal.h: the insides of a storage and its logs, for the files of storage/ alone.
  *
  * One rule keeps the disk consistent: the checkpoint says which segments a log has. A segment
- * leaves its log in memory first, and its files follow once a checkpoint without it is durable. */
+ * leaves its log in memory first, and its files follow once a checkpoint without it, or a start
+ * mark past it, is durable. */
 #ifndef STORAGE_INTERNAL_H
 #define STORAGE_INTERNAL_H
 
@@ -12,6 +13,7 @@
 #define STORAGE_CLEAN_MARK_NAME "klamm.clean"
 
 struct checkpointer;
+struct start_marker;
 struct sync;
 
 enum log_event {
@@ -48,6 +50,7 @@ struct storage {
     bool anchored;    /* The directory's own name and its format file are durable. */
     bool is_restored; /* Its folders have just come from a snapshot, and are not synced. */
     bool is_replaced; /* A snapshot is about to take their place. */
+    bool is_full;     /* A write has found no room, and no checkpoint has succeeded since. */
     bool closing;     /* Start no more work. */
     size_t job_count; /* storage_close waits for these. */
 
@@ -55,6 +58,7 @@ struct storage {
     struct list observers;
     struct file_cache files;
     struct checkpointer *checkpointer;
+    struct start_marker *start_marker;
     struct cleaner *cleaner;
     struct baseline *baseline;    /* Or NULL. */
     struct list delayed_releases; /* The reaper's. */
@@ -77,6 +81,12 @@ struct reservation {
     int64_t end_position;
     int64_t sample_position; /* With `sample_ms`, shows how fast the segment grows. */
     int64_t sample_ms;
+};
+
+/* A file that has a start offset in its name, until a checkpoint of that revision is durable. */
+struct start_file {
+    int64_t offset; /* 0 without one. */
+    uint64_t revision;
 };
 
 struct log {
@@ -114,13 +124,13 @@ struct log {
     /* Checkpoints. */
     uint64_t revision; /* Rises with each change of `state`. */
     uint64_t checkpointed_revision;
-    bool flushes_indexes;    /* A FLUSH_INDEXES_TOO is under way. */
-    uint64_t start_revision; /* Of the last log_advance_start. */
-    int64_t start_mark;      /* The offset in the name of its .start file, or 0. */
-    struct {
-        int64_t offset; /* 0 without one. */
-        uint64_t revision;
-    } start_note;
+    int64_t checkpointed_offset; /* Recovery needs no batch below this. */
+    bool flushes_indexes;        /* A FLUSH_INDEXES_TOO is under way. */
+    uint64_t start_revision;     /* Of the last log_advance_start. */
+    uint64_t rewrite_revision;   /* Of the last compaction, repair or truncation. */
+    struct start_file start_mark;
+    struct start_file start_note;
+    struct list start_marker_link;
     struct list checkpoint_link;
     struct list checkpoint_waiters;
     struct segment_vec retired; /* They have left `state`, but their files have not moved yet. */
@@ -136,6 +146,9 @@ int storage_read_format(struct fs *fs, const char *directory, struct error *erro
 void storage_submit(struct storage *storage, enum lane lane, struct job *job);
 void storage_job_finished(struct storage *storage);
 void storage_wait_for_jobs(struct storage *storage);
+
+/* Call when a write has found no room: removes what was only kept for convenience. */
+void storage_make_room(struct storage *storage);
 
 void storage_add_observer(struct storage *storage, struct storage_observer *observer);
 
@@ -184,6 +197,9 @@ int log_roll(struct log *log, struct error *error);
 /* Deletes the first `count` segments, never the active one, and moves the start up to the base of
  * the next. */
 void log_drop_segments(struct log *log, size_t count);
+
+/* Discards the retired segments that the checkpoint is without, and those below `offset`. */
+int log_discard_retired(struct log *log, int64_t offset, struct error *error);
 
 /* Writes a checkpoint and moves the files that follow it, durably. Blocks. */
 int log_store_now(struct log *log, struct error *error);

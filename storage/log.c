@@ -73,6 +73,7 @@ static void stop_using(struct log *log, int waiter_rc)
 {
     log->usable = false;
     list_remove(&log->checkpoint_link);
+    list_remove(&log->start_marker_link);
     sync_abandon(log, waiter_rc);
 }
 

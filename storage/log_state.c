@@ -35,10 +35,26 @@ void log_state_apply(struct log_state *state, const struct batch *batch,
     state->end_offset = segment->summary.end_offset;
 }
 
+/* The limit keeps the cost small beside that of writing the segment that has just ended. */
+static void keep_producers(const struct log_state *state, struct segment *next)
+{
+    enum { ALWAYS_KEPT = 64, SEGMENT_BYTES_PER_PRODUCER = 64 << 10 };
+    int64_t most =
+        ALWAYS_KEPT + (VEC_LAST(&state->segments)->summary.size_bytes / SEGMENT_BYTES_PER_PRODUCER);
+
+    if (state->producers.by_id.count <= (size_t)most) {
+        struct buffer stored = {0};
+        log_state_encode_producers(&state->producers, &stored);
+        next->producers_before = bytes_clone(buffer_bytes(&stored));
+        buffer_fini(&stored);
+    }
+}
+
 void log_state_push(struct log_state *state, struct segment *segment)
 {
     if (state->segments.count > 0) {
         segment_seal(VEC_LAST(&state->segments));
+        keep_producers(state, segment);
     }
     VEC_PUSH(&state->segments, segment);
     state->end_offset = segment->summary.base_offset;

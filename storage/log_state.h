@@ -30,6 +30,10 @@ void log_state_encode(const struct log_state *state, struct buffer *out);
  * which leaves the state new. */
 bool log_state_decode(struct log_state *state, struct bytes stored, struct folder *folder);
 
+/* The same for producers alone. A failure leaves them as they were. */
+void log_state_encode_producers(const struct producers *producers, struct buffer *out);
+bool log_state_decode_producers(struct producers *producers, struct bytes stored);
+
 /* Accounts for a batch that has been written at the end of the last segment. */
 void log_state_apply(struct log_state *state, const struct batch *batch,
                      int32_t index_interval_bytes);

@@ -55,6 +55,11 @@ static size_t transfer_count(struct cursor *cursor, size_t count)
     return (size_t)transfer(cursor, (int64_t)count, 0, (int64_t)cursor->rest.size);
 }
 
+static void transfer_version(struct cursor *cursor)
+{
+    transfer(cursor, STORED_VERSION, STORED_VERSION, STORED_VERSION);
+}
+
 /* The numbers that stand before the lists. */
 struct head {
     int64_t start_offset;
@@ -66,7 +71,7 @@ struct head {
 
 static void transfer_head(struct cursor *cursor, struct head *head)
 {
-    transfer(cursor, STORED_VERSION, STORED_VERSION, STORED_VERSION);
+    transfer_version(cursor);
     transfer_64(cursor, &head->start_offset, 0);
     transfer_64(cursor, &head->end_offset, head->start_offset);
     transfer_64(cursor, &head->cleaned_offset, 0);
@@ -122,12 +127,25 @@ static void transfer_producer(struct cursor *cursor, struct producer_state *stat
     }
 }
 
-static void write_producers(struct cursor *cursor, const struct list *producers)
+static void write_each_producer(struct cursor *cursor, const struct list *producers)
 {
     LIST_FOR_EACH (producers, struct producer, link, producer) {
         struct producer_state copy = producer->state;
         transfer_producer(cursor, &copy);
     }
+}
+
+static void write_producers(struct cursor *cursor, const struct producers *producers)
+{
+    transfer_count(cursor, producers->by_id.count);
+    write_each_producer(cursor, &producers->idle);
+    write_each_producer(cursor, &producers->in_transaction);
+}
+
+static void append_crc(struct buffer *out, size_t start)
+{
+    uint32_t crc = crc32c(bytes_slice(buffer_bytes(out), start, out->size - start));
+    store_be32(buffer_extend(out, CRC_BYTES), (int32_t)crc);
 }
 
 void log_state_encode(const struct log_state *state, struct buffer *out)
@@ -148,12 +166,38 @@ void log_state_encode(const struct log_state *state, struct buffer *out)
         struct epoch_start copy = state->epochs.items[i];
         transfer_epoch(&cursor, &copy);
     }
-    transfer_count(&cursor, state->producers.by_id.count);
-    write_producers(&cursor, &state->producers.idle);
-    write_producers(&cursor, &state->producers.in_transaction);
+    write_producers(&cursor, &state->producers);
+    append_crc(out, start);
+}
 
-    uint32_t crc = crc32c(bytes_slice(buffer_bytes(out), start, out->size - start));
-    store_be32(buffer_extend(out, CRC_BYTES), (int32_t)crc);
+void log_state_encode_producers(const struct producers *producers, struct buffer *out)
+{
+    struct cursor cursor = {.out = out};
+    size_t start = out->size;
+
+    transfer_version(&cursor);
+    write_producers(&cursor, producers);
+    append_crc(out, start);
+}
+
+/* The cursor has failed if the checksum is wrong. */
+static struct cursor begin_reading(struct bytes stored)
+{
+    if (stored.size < CRC_BYTES) {
+        return (struct cursor){.failed = true};
+    }
+    struct bytes rest = bytes_slice(stored, 0, stored.size - CRC_BYTES);
+    bool is_sound = crc32c(rest) == (uint32_t)load_be32(stored.data + rest.size);
+    return (struct cursor){.rest = rest, .failed = !is_sound};
+}
+
+static void read_producers(struct cursor *cursor, struct producers *producers)
+{
+    for (size_t left = transfer_count(cursor, 0); left > 0 && !cursor->failed; left--) {
+        struct producer_state producer = {0};
+        transfer_producer(cursor, &producer);
+        producers_restore(producers, &producer);
+    }
 }
 
 static void read_segments(struct cursor *cursor, struct log_state *state, struct folder *folder)
@@ -177,15 +221,9 @@ static void read_segments(struct cursor *cursor, struct log_state *state, struct
 
 bool log_state_decode(struct log_state *state, struct bytes stored, struct folder *folder)
 {
-    if (stored.size < CRC_BYTES) {
-        return false;
-    }
-    struct cursor cursor = {.rest = bytes_slice(stored, 0, stored.size - CRC_BYTES)};
-    if (crc32c(cursor.rest) != (uint32_t)load_be32(stored.data + cursor.rest.size)) {
-        return false;
-    }
-
+    struct cursor cursor = begin_reading(stored);
     struct head head = {0};
+
     transfer_head(&cursor, &head);
     state->start_offset = head.start_offset;
     state->end_offset = head.end_offset;
@@ -199,15 +237,27 @@ bool log_state_decode(struct log_state *state, struct bytes stored, struct folde
         transfer_epoch(&cursor, &start);
         epochs_begin(&state->epochs, start.epoch, start.offset);
     }
-    for (size_t left = transfer_count(&cursor, 0); left > 0 && !cursor.failed; left--) {
-        struct producer_state producer = {0};
-        transfer_producer(&cursor, &producer);
-        producers_restore(&state->producers, &producer);
-    }
+    read_producers(&cursor, &state->producers);
 
     if (cursor.failed || cursor.rest.size > 0) {
         log_state_fini(state);
         return false;
     }
     return true;
+}
+
+bool log_state_decode_producers(struct producers *producers, struct bytes stored)
+{
+    struct cursor cursor = begin_reading(stored);
+    struct producers read;
+
+    producers_init(&read);
+    transfer_version(&cursor);
+    read_producers(&cursor, &read);
+    bool is_sound = !cursor.failed && cursor.rest.size == 0;
+    if (is_sound) {
+        producers_move(producers, &read);
+    }
+    producers_fini(&read);
+    return is_sound;
 }

@@ -5,6 +5,7 @@
 #include "storage/checkpointer.h"
 #include "storage/files.h"
 #include "storage/reaper.h"
+#include "storage/start_mark.h"
 #include "storage/start_note.h"
 
 void recovery_prepare(struct recovery *recovery, struct log *log)
@@ -80,23 +81,15 @@ static int read_checkpoint(struct recovery *recovery, struct error *error)
 static int sort_names(struct recovery *recovery, const struct fs_names *names, struct error *error)
 {
     struct log *log = recovery->log;
-    const char *start_mark_name = NULL;
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < names->count; i++) {
         const char *text = names->items[i];
         struct segment_name name;
-        int64_t offset;
 
         if (segment_name_parse(text, &name)) {
             log->state.last_generation = MAX(log->state.last_generation, name.generation);
             VEC_PUSH(&recovery->files, name);
-        } else if (start_mark_parse(text, &offset)) {
-            if (start_mark_name != NULL) {
-                VEC_PUSH(&recovery->garbage, xstrdup(start_mark_name));
-            }
-            start_mark_name = text;
-            log->start_mark = offset;
         } else if (str_has_suffix(str_from(text), STR(FILE_DRAFT_SUFFIX))) {
             char *path = folder_path(log->folder, text); /* Now, as the name is used again. */
             rc = fs_remove(log->folder->fs, path, error);
@@ -104,22 +97,6 @@ static int sort_names(struct recovery *recovery, const struct fs_names *names, s
         }
     }
     return rc;
-}
-
-static void apply_start_mark(struct recovery *recovery)
-{
-    struct log_state *state = &recovery->log->state;
-    int64_t offset = recovery->log->start_mark;
-    size_t count = 0;
-
-    while (count < state->segments.count &&
-           state->segments.items[count]->summary.base_offset < offset) {
-        segment_release(state->segments.items[count++]);
-    }
-    VEC_REMOVE(&state->segments, 0, count);
-    state->start_offset = MAX(state->start_offset, offset);
-    state->end_offset = MAX(state->end_offset, offset);
-    recovery->changed |= offset > 0;
 }
 
 static struct segment *find_listed(const struct log_state *state, int64_t base_offset)
@@ -238,10 +215,13 @@ static int recover(struct recovery *recovery, struct error *error)
     if (rc == 0) {
         rc = sort_names(recovery, &names, error);
     }
+    if (rc == 0) {
+        rc = start_mark_recover(recovery->log, &names, &recovery->garbage, error);
+    }
     if (rc < 0) {
         goto out;
     }
-    apply_start_mark(recovery);
+    recovery->changed |= rc > 0;
     recovery->checkpoint_end_offset = recovery->log->state.end_offset;
     rc = place_files(recovery, error);
     if (rc == 0 && has_name_ending(&names, FOLDER_SYNC_FAILED_NAME)) {
@@ -293,6 +273,7 @@ static void begin_use(struct recovery *recovery)
     log->loaded = true;
     log->usable = true;
     log->synced_offset = recovery->checkpoint_end_offset;
+    log->checkpointed_offset = recovery->checkpoint_end_offset;
     log->high_watermark = state->end_offset;
     producers_set_high_watermark(&state->producers, state->end_offset);
     log->producers_swept_ms = clock_moved_ms(log->storage->runtime->clock);

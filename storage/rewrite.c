@@ -1,14 +1,15 @@
 /* storage/rewrite.c: takes segments out of a log: dropped, replaced, repaired or truncated. */
 #include "storage/checkpoint.h"
 #include "storage/checkpointer.h"
+#include "storage/reaper.h"
 #include "storage/scanner.h"
 #include "storage/segment_writer.h"
+#include "storage/start_marker.h"
 #include "storage/start_note.h"
 
 enum { MAX_INDEX_REBUILDS = 100 }; /* Of one segment, so that a lying disk cannot hang a read. */
 
-/* The draft may be NULL. No file moves until a checkpoint has recorded this. */
-static void swap(struct log *log, size_t first, size_t count, struct segment *draft)
+static void retire(struct log *log, size_t first, size_t count)
 {
     struct segment_vec *segments = &log->state.segments;
 
@@ -18,11 +19,37 @@ static void swap(struct log *log, size_t first, size_t count, struct segment *dr
         VEC_PUSH(&log->retired, segments->items[i]);
     }
     VEC_REMOVE(segments, first, count);
+}
+
+int log_discard_retired(struct log *log, int64_t offset, struct error *error)
+{
+    size_t kept = 0;
+    int rc = 0;
+
+    for (size_t i = 0; i < log->retired.count; i++) {
+        struct segment *segment = log->retired.items[i];
+        bool is_due = segment->revision <= log->checkpointed_revision ||
+                      segment->summary.base_offset < offset;
+        if (is_due && rc == 0 && (rc = segment_discard(segment, error)) == 0) {
+            reaper_release_segment_later(log->storage, segment, log->config->file_delete_delay_ms);
+        } else {
+            log->retired.items[kept++] = segment;
+        }
+    }
+    log->retired.count = kept;
+    return rc;
+}
+
+/* The draft may be NULL. No file moves until a checkpoint has recorded this. */
+static void swap(struct log *log, size_t first, size_t count, struct segment *draft)
+{
+    retire(log, first, count);
+    log->rewrite_revision = log->revision;
     if (draft != NULL) {
         draft->disposable = false;
         draft->revision = log->revision;
         log->folder->changes++;
-        VEC_INSERT(segments, first, segment_hold(draft));
+        VEC_INSERT(&log->state.segments, first, segment_hold(draft));
     }
     checkpointer_hurry(log);
 }
@@ -35,10 +62,11 @@ void log_drop_segments(struct log *log, size_t count)
         return;
     }
 
-    swap(log, 0, count, NULL);
+    retire(log, 0, count);
     state->start_offset = MAX(state->start_offset, state->segments.items[0]->summary.base_offset);
     epochs_drop_before(&state->epochs, state->start_offset);
     start_note_write(log);
+    start_marker_enrol(log);
     log_notify(log, LOG_START_MOVED);
 }
 

@@ -82,6 +82,7 @@ void segment_release(struct segment *segment)
     for (int kind = 0; kind < INDEX_KIND_COUNT; kind++) {
         buffer_fini(&segment->indexes[kind].recent);
     }
+    bytes_free(&segment->producers_before);
     folder_release(segment->folder);
     landmarks_drop_latest(&segment->landmarks);
     free(segment);

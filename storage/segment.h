@@ -38,6 +38,9 @@ struct segment {
         index_writers; /* Flushes that are writing the index files, which the loop then may not. */
 
     struct landmarks landmarks;
+    /* The log's producers when this began, as stored, for a start mark. Empty once a checkpoint has
+     * got this far, or if there were too many. */
+    struct bytes producers_before;
 
     int64_t synced_bytes;
     int64_t inherited_bytes; /* From the front: found at loading, and not checked by recovery. */

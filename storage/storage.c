@@ -5,6 +5,7 @@
 #include "storage/files.h"
 #include "storage/reaper.h"
 #include "storage/restore.h"
+#include "storage/start_marker.h"
 
 #define FORMAT_PREFIX "klamm data directory, format "
 #define KAFKA_MARK_NAME "meta.properties"
@@ -166,6 +167,7 @@ int storage_open(struct fs *fs, const struct runtime *runtime, const struct brok
     int most_files = MIN(config->max_open_files, platform_descriptor_limit() / 4);
     file_cache_init(&storage->files, fs, (size_t)MAX(most_files, 1));
     storage->checkpointer = checkpointer_new(storage);
+    storage->start_marker = start_marker_new(storage);
     cleaner_attach(storage);
     *opened = storage;
     return 0;
@@ -187,6 +189,13 @@ void storage_wait_for_jobs(struct storage *storage)
     while (storage->job_count > 0) {
         ASSERT(executor_wait(storage->runtime->executor));
     }
+}
+
+void storage_make_room(struct storage *storage)
+{
+    storage->is_full = true;
+    baseline_make_room(storage);
+    reaper_hurry(storage);
 }
 
 void storage_add_observer(struct storage *storage, struct storage_observer *observer)
@@ -253,6 +262,7 @@ int storage_close(struct storage *storage, struct error *error)
     ASSERT(storage->files.count == 0);
     timer_stop(&storage->waiter_timer);
     checkpointer_free(storage->checkpointer);
+    start_marker_free(storage->start_marker);
     codecs_fini(&storage->codecs);
     map_fini(&storage->logs);
     storage_free(storage);

@@ -70,7 +70,7 @@ const struct load loads[] = {
     {"log", run_growth, "GB of log", 20, load_log, .tenth_written_bytes = 2000000000},
     {"restart", run_restart, .size = 20},
     {"snapshots", run_snapshots, .size = 2},
-    {"bounded", run_bounded, .size = 30},
+    {"bounded", run_bounded, .size = 75}, /* Past a checkpoint. */
     {"soak", run_soak, .size = 20},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "storage/checkpoint.h"
 #include "storage/offline/files.h"
 #include "storage/offline/segment_check.h"
+#include "storage/start_mark.h"
 
 struct folder_check {
     struct segment_check segment;
@@ -51,14 +52,27 @@ static void check_segment(struct folder_check *folder, int64_t base_offset,
     }
 }
 
-static int64_t find_start_mark(const struct fs_names *names)
+/* Returns the offset of the last, or 0. */
+static int64_t check_start_marks(struct verification *verification, const char *path,
+                                 const struct fs_names *names)
 {
     int64_t start_offset = 0;
     for (size_t i = 0; i < names->count; i++) {
         int64_t offset;
-        if (start_mark_parse(names->items[i], &offset)) {
-            start_offset = offset;
+        if (!start_mark_parse(names->items[i], &offset)) {
+            continue;
         }
+        char *mark_path = xformat("%s/%s", path, names->items[i]);
+        struct producers producers;
+        struct error error;
+
+        producers_init(&producers);
+        if (start_mark_read(verification->fs, mark_path, &producers, &error) < 0) {
+            verification_report(verification, &error);
+        }
+        producers_fini(&producers);
+        free(mark_path);
+        start_offset = offset;
     }
     return start_offset;
 }
@@ -69,7 +83,7 @@ static void check_folder(struct verification *verification, const char *path,
     struct codecs codecs = {0};
     struct folder_check folder = {{verification, &codecs}, path, names};
     char *checkpoint_path = xformat("%s/" CHECKPOINT_NAME, path);
-    int64_t start_mark = find_start_mark(names);
+    int64_t start_mark = check_start_marks(verification, path, names);
     int64_t unlisted_offset = start_mark;
     struct log_state state;
     struct error error;

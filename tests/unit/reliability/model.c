@@ -19,16 +19,18 @@ void model_init(struct model *model, uint64_t seed)
                                            "cleanup.policy=compact,delete"};
 
     *model = (struct model){.seed = seed, .random = {seed}};
+    bool outruns_checkpoints = seed % 2 == 0;
     const char *settings[] = {
         "dev",
         policies[seed % COUNT_OF(policies)],
         "segment.bytes=1024",
         "index.interval.bytes=150",
-        "retention.ms=8000",
+        outruns_checkpoints ? "retention.ms=1000" : "retention.ms=8000",
         "delete.retention.ms=2000",
         "file.delete.delay.ms=700",
         "min.cleanable.dirty.ratio=0.3",
-        "log.flush.offset.checkpoint.interval.ms=3000",
+        outruns_checkpoints ? "log.flush.offset.checkpoint.interval.ms=30000"
+                            : "log.flush.offset.checkpoint.interval.ms=3000",
         "klamm.max.open.files=8",
         draw(model, 2) == 0 ? "preallocate=false" : "preallocate=true",
         NULL,
