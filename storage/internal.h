@@ -7,6 +7,7 @@
 #define STORAGE_INTERNAL_H
 
 #include "storage/baseline.h"
+#include "storage/copies.h"
 #include "storage/log.h"
 #include "storage/log_state.h"
 
@@ -57,6 +58,7 @@ struct storage {
     struct map logs; /* By name. */
     struct list observers;
     struct file_cache files;
+    struct copies copies;
     struct checkpointer *checkpointer;
     struct start_marker *start_marker;
     struct cleaner *cleaner;

@@ -10,8 +10,11 @@
 int locate_offset(struct segment *segment, int64_t offset, struct spot *spot, struct error *error);
 
 /* The last boundary at or before `position`, which lies from `from` on and inside the segment. With
- * `at_least_one` that is never `from` itself, but the boundary after it. */
+ * `at_least_one` that is never `from` itself, but the boundary after it.
+ *
+ * Where that takes a read and the stretch is short, all of it is read into the storage's next copy.
+ * `*copied_bytes` says how much that holds, from `from` on. */
 int locate_position(struct segment *segment, struct spot from, int64_t position, bool at_least_one,
-                    struct spot *spot, struct error *error);
+                    struct spot *spot, size_t *copied_bytes, struct error *error);
 
 #endif

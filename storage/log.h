@@ -145,7 +145,8 @@ struct log_range {
     struct segment *segment; /* NULL if the range is empty. */
     int64_t position;
     size_t size_bytes;
-    int64_t end_offset; /* Where the next read starts. */
+    int64_t end_offset;  /* Where the next read starts. */
+    const uint8_t *copy; /* Its bytes, if they had to be read to find its end; or NULL. */
 };
 
 struct log_query {

@@ -49,6 +49,7 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
 {
     struct spot from;
     struct spot to = {0};
+    size_t copied_bytes = 0;
 
     int rc = locate_offset(segment, query.offset, &from, error);
     if (rc == 0) {
@@ -59,7 +60,7 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
     }
     if ((size_t)(to.position - from.position) > query.max_bytes) {
         rc = locate_position(segment, from, from.position + (int64_t)query.max_bytes,
-                             query.at_least_one, &to, error);
+                             query.at_least_one, &to, &copied_bytes, error);
     }
     if (rc == 0) {
         rc = check_inherited(segment, from, to, error);
@@ -72,6 +73,9 @@ static int read_segment(struct segment *segment, struct log_query query, struct 
             .size_bytes = (size_t)(to.position - from.position),
             .end_offset = to.offset,
         };
+        if (range->size_bytes <= copied_bytes) {
+            range->copy = copies_keep(&segment->folder->storage->copies, range->size_bytes);
+        }
     }
     return rc;
 }
@@ -99,6 +103,10 @@ int log_range_read(const struct log_range *range, size_t skip, void *into, size_
     if (size == 0) {
         return 0;
     }
+    if (range->copy != NULL) {
+        memcpy(into, range->copy + skip, size);
+        return 0;
+    }
     int rc = segment_borrow(range->segment, SEGMENT_LOG, FS_UPDATE, &file, error);
     return rc < 0 ? rc : fs_read(file, range->position + (int64_t)skip, into, size, error);
 }
@@ -115,6 +123,9 @@ ssize_t log_range_send(const struct log_range *range, size_t skip, int socket, s
 
 void log_range_release(struct log_range *range)
 {
+    if (range->copy != NULL) {
+        copies_release(&range->segment->folder->storage->copies);
+    }
     segment_release(range->segment);
     *range = (struct log_range){0};
 }

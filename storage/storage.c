@@ -263,6 +263,7 @@ int storage_close(struct storage *storage, struct error *error)
     timer_stop(&storage->waiter_timer);
     checkpointer_free(storage->checkpointer);
     start_marker_free(storage->start_marker);
+    copies_fini(&storage->copies);
     codecs_fini(&storage->codecs);
     map_fini(&storage->logs);
     storage_free(storage);

@@ -108,10 +108,10 @@ struct gathering {
     size_t size;
 };
 
-static void gather_piece(struct gathering *gathering, void *data, size_t size)
+static void gather_piece(struct gathering *gathering, const uint8_t *data, size_t size)
 {
     if (size > 0) {
-        gathering->pieces[gathering->count++] = (struct iovec){data, size};
+        gathering->pieces[gathering->count++] = (struct iovec){(void *)data, size};
         gathering->size += size;
     }
 }
@@ -139,6 +139,10 @@ static int gather(const struct output *output, struct output_pool *pool,
         if (range->size_bytes >= SENDFILE_BYTES || copied + size > SCRATCH_BYTES ||
             gathering->count + 2 > MAX_PIECES) {
             return 0;
+        }
+        if (range->copy != NULL) {
+            gather_piece(gathering, range->copy + skip, size);
+            continue;
         }
         uint8_t *copy = buffer_reserve(&pool->scratch, SCRATCH_BYTES) + copied;
         int rc = log_range_read(range, skip, copy, size, error);

@@ -94,6 +94,48 @@ Test(read, a_reader_far_behind_costs_one_read_of_the_index_and_one_of_headers)
     test_log_free(t);
 }
 
+Test(read, a_small_range_far_behind_costs_one_read_in_all)
+{
+    struct test_log *t = test_log_new("dev");
+    struct log_range range;
+    uint8_t bytes[3 * TEST_FILLER_BYTES];
+
+    test_log_fill(t, 1000);
+    for (int64_t offset = 0; offset < 600; offset += 3) {
+        size_t reads = t->disk->calls[MEMFS_READ];
+        assert_ok(t, log_read(t->log, (struct log_query){offset, 1000, 1700}, &range, &t->error));
+        cr_assert_eq(range.size_bytes, sizeof bytes);
+        assert_ok(t, log_range_read(&range, 0, bytes, sizeof bytes, &t->error));
+        cr_assert_arr_eq(bytes, test_log_file(t, 0, ".log")->data + range.position, sizeof bytes);
+        cr_assert_eq(t->disk->calls[MEMFS_READ] - reads, 1, "at %lld", (long long)offset);
+        log_range_release(&range);
+    }
+    test_log_free(t);
+}
+
+Test(read, ranges_that_are_held_keep_their_bytes_and_use_limited_memory)
+{
+    enum { SIZE = 32 * TEST_FILLER_BYTES, COUNT = COPIES_MAX_BYTES / SIZE + 10 };
+    struct test_log *t = test_log_new("dev");
+    struct log_range *ranges = xcalloc(COUNT, sizeof *ranges);
+    uint8_t bytes[SIZE];
+
+    test_log_fill(t, 1000);
+    for (int64_t i = 0; i < COUNT; i++) {
+        assert_ok(t, log_read(t->log, (struct log_query){i, 1000, SIZE}, &ranges[i], &t->error));
+    }
+    cr_assert(ranges[COUNT - 20].copy != NULL && ranges[COUNT - 1].copy == NULL);
+    for (int64_t i = 0; i < COUNT; i++) {
+        assert_ok(t, log_range_read(&ranges[i], 0, bytes, SIZE, &t->error));
+        cr_assert_eq(memcmp(bytes, test_log_file(t, 0, ".log")->data + i * TEST_FILLER_BYTES, SIZE),
+                     0);
+        log_range_release(&ranges[i]);
+    }
+    cr_assert_eq(t->storage->copies.used_bytes, 0);
+    free(ranges);
+    test_log_free(t);
+}
+
 Test(read, a_reader_near_the_end_costs_no_call)
 {
     enum { COUNT = 1000 };
