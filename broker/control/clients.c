@@ -4,9 +4,6 @@
 #include "broker/dispatch.h"
 #include "protocol/messages/api_versions.h"
 
-/* Reading the CPU time takes system calls. */
-enum { LOAD_INTERVAL_NS = 20000000 };
-
 static struct str cut(struct str text)
 {
     return str_slice(text, 0, MIN(text.size, CLIENTS_MAX_TEXT_BYTES));
@@ -22,6 +19,7 @@ void clients_init(struct clients *clients, struct broker *broker)
     *clients = (struct clients){.broker = broker};
     list_init(&clients->idle);
     list_init(&clients->visitors);
+    activity_init(&clients->activity, broker->runtime->scheduler);
 }
 
 static void forget_oldest(struct clients *clients)
@@ -40,7 +38,7 @@ static void forget_oldest(struct clients *clients)
 
 void clients_forget(struct clients *clients)
 {
-    clients->first_flow = clients->latest_flow = (struct load_reading){0};
+    activity_forget(&clients->activity);
     while (clients->idle_count > 0) {
         forget_oldest(clients);
     }
@@ -121,16 +119,6 @@ void clients_note_request(struct clients *clients, struct visitor *visitor, stru
     request->tally.client_hash = visitor->client->hash;
 }
 
-static void note_flow(struct clients *clients, int64_t now_ns)
-{
-    if (UNLIKELY(now_ns - clients->latest_flow.elapsed_ns > LOAD_INTERVAL_NS)) {
-        clients->latest_flow = load_read();
-        if (clients->first_flow.elapsed_ns == 0) {
-            clients->first_flow = clients->latest_flow;
-        }
-    }
-}
-
 void clients_note_reply(struct clients *clients, struct visitor *visitor,
                         const struct request *request, int64_t now_ns)
 {
@@ -148,7 +136,7 @@ void clients_note_reply(struct clients *clients, struct visitor *visitor,
         client->first_flow_ns =
             client->last_flow_ns > 0 ? client->first_flow_ns : tally->started_ns;
         client->last_flow_ns = now_ns;
-        note_flow(clients, now_ns);
+        activity_note(&clients->activity, now_ns);
     }
 }
 

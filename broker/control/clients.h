@@ -3,6 +3,7 @@
 #define BROKER_CONTROL_CLIENTS_H
 
 #include "base/map.h"
+#include "broker/control/activity.h"
 #include "broker/control/metrics.h"
 
 enum {
@@ -71,9 +72,7 @@ struct clients {
     size_t idle_count;
     struct list visitors;
     int64_t last_visitor_id;
-    /* Around the first records that moved and the latest; zero before the first. */
-    struct load_reading first_flow;
-    struct load_reading latest_flow;
+    struct activity activity;
 };
 
 void clients_init(struct clients *clients, struct broker *broker);

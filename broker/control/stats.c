@@ -89,8 +89,7 @@ void stats_write(struct json *json, const struct control *control, const struct 
         load_between(mark != NULL ? mark->load : control->start, load_read());
 
     /* A client's start-up would otherwise make a saturated broker look idle. */
-    struct load_reading active =
-        load_between(control->clients.first_flow, control->clients.latest_flow);
+    struct load_reading active = activity_load(&control->clients.activity);
     active = mark == NULL && active.elapsed_ns > 0 ? active : load;
 
     json_begin_object(json, NULL);
