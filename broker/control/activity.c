@@ -42,6 +42,10 @@ void activity_note(struct activity *activity, int64_t now_ns)
 
 struct load_reading activity_load(const struct activity *activity)
 {
+    /* The last reading comes after the latest records, and that excess would fill a short span. */
+    if (activity->latest_ns - activity->first.elapsed_ns < (int64_t)ACTIVITY_PAUSE_MS * 1000000) {
+        return (struct load_reading){0};
+    }
     struct load_reading last =
         timer_is_running(&activity->watch) ? load_read() : activity->at_pause;
     last.elapsed_ns = activity->latest_ns;

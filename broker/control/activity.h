@@ -26,7 +26,7 @@ void activity_forget(struct activity *activity);
 /* Call whenever records have moved. */
 void activity_note(struct activity *activity, int64_t now_ns);
 
-/* Its `elapsed_ns` is not positive until they have moved twice. */
+/* All zero until the first records and the latest are ACTIVITY_PAUSE_MS apart. */
 struct load_reading activity_load(const struct activity *activity);
 
 #endif

@@ -31,3 +31,21 @@ Test(activity, reads_the_load_at_a_pause_and_not_while_records_move)
     cr_assert_eq(activity_load(&activity).elapsed_ns, 0);
     simulation_fini(&simulation);
 }
+
+Test(activity, a_burst_that_is_shorter_than_a_pause_has_no_load)
+{
+    enum { BURST_NS = 100000 };
+    struct simulation simulation;
+    struct activity activity;
+
+    simulation_init(&simulation, 1);
+    activity_init(&activity, &simulation.scheduler);
+    activity_note(&activity, 1);
+    activity_note(&activity, activity.first.elapsed_ns + BURST_NS);
+    cr_assert_eq(activity_load(&activity).elapsed_ns, 0);
+    simulation_pass(&simulation, (int64_t)2 * ACTIVITY_PAUSE_MS);
+    cr_assert_eq(activity_load(&activity).elapsed_ns, 0);
+
+    activity_forget(&activity);
+    simulation_fini(&simulation);
+}
