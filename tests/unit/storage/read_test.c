@@ -105,7 +105,8 @@ Test(read, a_small_range_far_behind_costs_one_read_in_all)
         size_t reads = t->disk->calls[MEMFS_READ];
         assert_ok(t, log_read(t->log, (struct log_query){offset, 1000, 1700}, &range, &t->error));
         cr_assert_eq(range.size_bytes, sizeof bytes);
-        assert_ok(t, log_range_read(&range, 0, bytes, sizeof bytes, &t->error));
+        assert_ok(t, log_range_read(&range, 0, bytes, 1, &t->error));
+        assert_ok(t, log_range_read(&range, 1, bytes + 1, sizeof bytes - 1, &t->error));
         cr_assert_arr_eq(bytes, test_log_file(t, 0, ".log")->data + range.position, sizeof bytes);
         cr_assert_eq(t->disk->calls[MEMFS_READ] - reads, 1, "at %lld", (long long)offset);
         log_range_release(&range);

@@ -111,6 +111,80 @@ Test(start_mark, gives_way_to_a_checkpoint_where_producers_are_many)
     test_log_free(t);
 }
 
+/* Segments at 0, 2, 4 and 6, of which nothing is synced. */
+static struct test_log *four_segments(void)
+{
+    struct test_log *t = test_log_new("dev", "segment.bytes=1024", "file.delete.delay.ms=0");
+    test_log_fill(t, 8);
+    test_log_pass(t, PROMPT_MS);
+    return t;
+}
+
+static void drop_one(struct test_log *t)
+{
+    log_drop_segments(t->log, 1);
+    test_log_pass(t, 0);
+}
+
+Test(start_mark, takes_the_place_of_the_one_before)
+{
+    struct test_log *t = four_segments();
+    drop_one(t);
+    drop_one(t);
+    cr_assert(memfs_exists(t->disk, MARK_PATH));
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".start"), 1);
+    test_log_free(t);
+}
+
+Test(start_mark, gives_way_to_a_checkpoint_after_a_compaction)
+{
+    struct test_log *t = four_segments();
+    struct segment *superseded = t->log->state.segments.items[1];
+    cr_assert(log_replace_segments(t->log, &superseded, 1, NULL));
+    log_drop_segments(t->log, 1);
+    while (simulation_work(&t->simulation)) {
+    }
+    cr_assert_not(memfs_exists(t->disk, MARK_PATH));
+
+    test_log_pass(t, 0);
+    cr_assert(log_is_synced(t->log));
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".log"), 2);
+    test_log_free(t);
+}
+
+Test(start_mark, gives_way_to_a_checkpoint_if_it_fails)
+{
+    struct test_log *t = four_segments();
+    memfs_fail_once(t->disk, MEMFS_RENAME, 0, -EIO);
+    drop_one(t);
+    cr_assert(log_is_synced(t->log));
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".log"), 3);
+    test_log_free(t);
+}
+
+Test(start_mark, is_used_again_once_a_full_disk_has_room)
+{
+    struct test_log *t = four_segments();
+    storage_make_room(t->storage);
+    drop_one(t);
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".start"), 0);
+    drop_one(t);
+    cr_assert(memfs_exists(t->disk, MARK_PATH));
+    test_log_free(t);
+}
+
+Test(start_mark, is_not_written_for_a_log_that_went_offline_while_it_waited)
+{
+    struct test_log *t = four_segments();
+    log_drop_segments(t->log, 1);
+    log_drop_segments(t->log, 1);
+    log_go_offline(t->log, &(struct error){.message = "the disk has failed"});
+    test_log_pass(t, 0);
+    cr_assert_not(memfs_exists(t->disk, MARK_PATH));
+    test_log_crash(t);
+    test_log_free(t);
+}
+
 static void expect_damaged_mark(struct verification *verification, const char *problem)
 {
     (void)verification;
