@@ -150,7 +150,7 @@ static int recover_producers(struct log *log, const char *name, struct error *er
     int rc = start_mark_read(log->storage->fs, path, &log->state.producers, error);
     if (rc == -EBADMSG) {
         logger_warn(log->storage->runtime->logger,
-                    "%s; producers that wrote only to deleted segments are forgotten",
+                    "%s; what producers wrote between the checkpoint and it is forgotten",
                     error->message);
         rc = 0;
     }
