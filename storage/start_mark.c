@@ -120,13 +120,30 @@ int start_mark_finish(struct start_mark *mark, struct error *error)
     return rc;
 }
 
+/* A new name takes no room, and keeps producers that are later than the checkpoint's. */
+static void carry_forward(struct log *log, int64_t offset)
+{
+    if (log->start_mark.offset > 0 && log->start_mark.offset >= log->checkpointed_offset) {
+        char *from = name_of(log->start_mark.offset);
+        char *to = name_of(offset);
+        struct error ignored;
+
+        (void)folder_rename_file(log->folder, from, to, &ignored);
+        free(to);
+        free(from);
+    }
+}
+
 void start_mark_force(struct log *log)
 {
     int64_t offset = log->state.segments.items[0]->summary.base_offset;
     struct error ignored;
 
-    if (log->retired.count > 0 && offset > log->start_mark.offset &&
-        write_mark(log->folder, offset, BYTES(""), &ignored) == 0) {
+    if (log->retired.count == 0 || offset <= log->start_mark.offset) {
+        return;
+    }
+    carry_forward(log, offset);
+    if (write_mark(log->folder, offset, BYTES(""), &ignored) == 0) {
         (void)adopt(log, offset, log->revision, &ignored);
     }
 }

@@ -33,8 +33,8 @@ void start_mark_run(struct start_mark *mark);
 /* Discards the segments below the mark, and releases everything. Returns the outcome. */
 int start_mark_finish(struct start_mark *mark, struct error *error);
 
-/* For a full disk: writes an empty mark now, and discards the segments below it. Best effort. Until
- * the next checkpoint, a crash forgets what producers wrote between the last one and the mark. */
+/* For a full disk: renames the last mark or writes an empty one, now, and discards the segments
+ * below it. Best effort. Until the next checkpoint, a crash forgets producers' batches there. */
 void start_mark_force(struct log *log);
 
 /* Call after a checkpoint: removes the mark if it has become needless. */

@@ -185,6 +185,26 @@ Test(start_mark, is_not_written_for_a_log_that_went_offline_while_it_waited)
     test_log_free(t);
 }
 
+Test(start_mark, keeps_its_producers_when_a_full_disk_moves_it)
+{
+    struct test_log *t = bounded_log();
+    int64_t capacity_bytes = t->disk->capacity_bytes;
+    write_and_outgrow_two_producers(t);
+    test_log_fill(t, 2);
+    t->disk->capacity_bytes = 0;
+    test_log_pass(t, PROMPT_MS);
+    cr_assert_str_eq(test_log_bases(t), "6");
+    cr_assert_eq(memfs_count(t->disk, TEST_LOG_FOLDER, ".log"), 1);
+
+    test_log_kill(t);
+    t->disk->capacity_bytes = capacity_bytes;
+    memfs_power_cut(t->disk);
+    assert_ok(t, test_log_start(t));
+    cr_assert_eq(log_start_offset(t->log), 6);
+    cr_assert(log_has_open_transaction(t->log, 2, 0));
+    test_log_free(t);
+}
+
 static void expect_damaged_mark(struct verification *verification, const char *problem)
 {
     (void)verification;
