@@ -9,6 +9,7 @@
 #include "storage/checkpoint.h"
 #include "storage/index.h"
 #include "storage/offline/files.h"
+#include "storage/start_mark.h"
 
 enum { FLUSH_BYTES = 64 << 10 };
 
@@ -231,7 +232,19 @@ static int dump_index(struct dump *dump, struct segment_name name, struct error 
     return rc;
 }
 
-/* Checkpoints */
+/* Checkpoints and start marks */
+
+static void print_producers(struct dump *dump, const struct producers *producers)
+{
+    MAP_FOR_EACH (&producers->by_id, const struct producer, producer) {
+        begin_line(dump, "producer");
+        put_number(dump, "producer_id", producer->state.id);
+        put_number(dump, "producer_epoch", producer->state.epoch);
+        put_number(dump, "last_sequence", producer_last_sequence(&producer->state));
+        put_number(dump, "transaction_offset", producer->state.transaction_first_offset);
+        end_line(dump);
+    }
+}
 
 static void print_state(struct dump *dump, const struct log_state *state)
 {
@@ -255,14 +268,7 @@ static void print_state(struct dump *dump, const struct log_state *state)
         put_number(dump, "start_offset", state->epochs.items[i].offset);
         end_line(dump);
     }
-    MAP_FOR_EACH (&state->producers.by_id, const struct producer, producer) {
-        begin_line(dump, "producer");
-        put_number(dump, "producer_id", producer->state.id);
-        put_number(dump, "producer_epoch", producer->state.epoch);
-        put_number(dump, "last_sequence", producer_last_sequence(&producer->state));
-        put_number(dump, "transaction_offset", producer->state.transaction_first_offset);
-        end_line(dump);
-    }
+    print_producers(dump, &state->producers);
 }
 
 static int dump_checkpoint(struct dump *dump, struct error *error)
@@ -278,12 +284,32 @@ static int dump_checkpoint(struct dump *dump, struct error *error)
     return rc;
 }
 
+static int dump_start_mark(struct dump *dump, int64_t offset, struct error *error)
+{
+    struct producers producers;
+
+    producers_init(&producers);
+    int rc = start_mark_read(&dump->fs, dump->path, &producers, error);
+    if (rc == 0) {
+        begin_line(dump, "log");
+        put_number(dump, "start_offset", offset);
+        end_line(dump);
+        print_producers(dump, &producers);
+    }
+    producers_fini(&producers);
+    return rc;
+}
+
 static int dump_file(struct dump *dump, struct error *error)
 {
     const char *slash = strrchr(dump->path, '/');
     const char *text = slash != NULL ? slash + 1 : dump->path;
     struct segment_name name;
+    int64_t offset;
 
+    if (start_mark_parse(text, &offset)) {
+        return dump_start_mark(dump, offset, error);
+    }
     if (strcmp(text, CHECKPOINT_NAME) == 0) {
         return dump_checkpoint(dump, error);
     }
@@ -324,7 +350,8 @@ const struct command log_dump_command = {
     .max_operands = 1,
     .summary = "Print what a segment, an index or a checkpoint holds.",
     .details = "FILE is a .log, .index, .timeindex or .txnindex file of klamm or of Apache Kafka, "
-               "a klamm.checkpoint, or a file from set-aside/. Each batch, record, header and "
+               "a klamm.checkpoint, a .start file, or a file from set-aside/. Each batch, record, "
+               "header and "
                "entry gets a line. Bytes that are not UTF-8 are shown in base64. Damage is "
                "printed where it lies, and makes the exit status 1.",
     .options = {COMMAND_OPTIONS({"batches", NULL, "Leave out the records."}), output_options},

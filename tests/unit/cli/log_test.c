@@ -3,6 +3,7 @@
 
 #include "protocol/records/builder.h"
 #include "protocol/records/marker.h"
+#include "storage/log_state.h"
 #include "tests/unit/cli/expect.h"
 
 #define SEGMENT "data/t-0/00000000000000000000"
@@ -101,6 +102,24 @@ Test(log, both_read_what_a_broker_has_left)
                             live_broker_path(broker, "__klamm_metadata-0/klamm.checkpoint"))),
         "log start_offset=0 end_offset=2 cleaned_offset=0\nsegment base_offset=0");
     live_broker_free(broker);
+}
+
+Test(log, dump_shows_the_producers_of_a_start_mark)
+{
+    struct producer_state producer = producer_state_unknown(7);
+    struct producers producers;
+    struct buffer stored = {0};
+
+    producer.epoch = 2;
+    producers_init(&producers);
+    producers_restore(&producers, &producer);
+    log_state_encode_producers(&producers, &stored);
+    scratch_write(scratch_path("40.start"), buffer_bytes(&stored));
+    expect_text(output_of(klamm_run("log", "dump", "40.start")),
+                "log start_offset=40\nproducer producer_id=7 producer_epoch=2");
+    expect_failure(klamm_run("log", "dump", file_with("50.start", "x")), 1, "is damaged");
+    producers_fini(&producers);
+    buffer_fini(&stored);
 }
 
 Test(log, a_wrong_path_is_named)
