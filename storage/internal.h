@@ -141,7 +141,7 @@ struct log {
     struct cleaner_log *cleaner;
 };
 
-/* The version that a directory's format file names, 0 if that is empty, or as storage_open. */
+/* The version that a directory's format file names, 0 if it has none yet, or as storage_open. */
 int storage_read_format(struct fs *fs, const char *directory, struct error *error);
 
 /* Submits a job that storage_close waits for. Its `done` must call storage_job_finished. */

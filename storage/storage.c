@@ -41,8 +41,9 @@ int storage_read_format(struct fs *fs, const char *directory, struct error *erro
     int64_t version = 0;
 
     int rc = file_read(fs, path, FORMAT_MAX_BYTES, &contents, error);
-    struct str text = str_trim(buffer_str(&contents));
-    if (rc == 0 && text.size > 0) {
+    /* A crash can leave zeros for the first write, or a part of it. */
+    struct str text = str_trim(str_from(buffer_text(&contents)));
+    if (rc == 0 && !str_has_prefix(prefix, text)) {
         if (!str_has_prefix(text, prefix) ||
             !str_to_int64(str_slice(text, prefix.size, text.size - prefix.size), &version)) {
             rc = error_set(error, -ENOTSUP, "%s names no format that this klamm knows", path);

@@ -35,6 +35,19 @@ Test(directory, one_in_use_a_newer_one_and_kafkas_are_refused_untouched)
     test_log_free(t);
 }
 
+Test(directory, a_format_file_that_a_crash_has_torn_is_written_again)
+{
+    const struct bytes remains[] = {BYTES(""), BYTES("klamm da"), BYTES("\0\0\0\0\0")};
+    for (size_t i = 0; i < COUNT_OF(remains); i++) {
+        struct test_log *t = test_log_new("dev");
+        test_log_kill(t);
+        memfs_put(t->disk, TEST_LOG_DIRECTORY "/klamm.format", remains[i]);
+        assert_ok(t, test_log_start(t));
+        cr_assert_eq(storage_read_format(&t->disk->fs, TEST_LOG_DIRECTORY, &t->error), 1);
+        test_log_free(t);
+    }
+}
+
 Test(directory, a_deleted_folder_frees_its_name_at_once_and_its_space_after_the_delay)
 {
     struct test_log *t = test_log_new("dev", "file.delete.delay.ms=5000");
