@@ -41,7 +41,9 @@ void start_mark_force(struct log *log);
 void start_mark_retire(struct log *log);
 
 /* For recovery, once the checkpoint is read: takes the segments below the folder's last mark out of
- * the state. Returns 1 if there is a mark, or else 0. Earlier marks are added to `garbage`. */
+ * the state. Returns 1 if there is a mark, or else 0. Earlier marks are added to `garbage`. A
+ * damaged mark is only logged. One that cannot be read fails, and the state must then be dropped.
+ */
 int start_mark_recover(struct log *log, const struct fs_names *names, struct fs_names *garbage,
                        struct error *error);
 

@@ -1,4 +1,4 @@
-/* storage/start_marker.c: one start mark at a time, so that many leave the workers to others too.
+/* storage/start_marker.c: writes one mark at a time, so that other jobs get workers too.
  */
 #include "storage/start_marker.h"
 
