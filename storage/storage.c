@@ -35,17 +35,17 @@ static int refuse_kafka_directory(const struct storage *storage, struct error *e
 
 int storage_read_format(struct fs *fs, const char *directory, struct error *error)
 {
-    const struct str prefix = STR(FORMAT_PREFIX);
+    const struct str lead = STR(FORMAT_PREFIX);
     char *path = xformat("%s/" STORAGE_FORMAT_NAME, directory);
     struct buffer contents = {0};
     int64_t version = 0;
 
     int rc = file_read(fs, path, FORMAT_MAX_BYTES, &contents, error);
     /* A crash can leave zeros for the first write, or a part of it. */
-    struct str text = str_trim(str_from(buffer_text(&contents)));
-    if (rc == 0 && !str_has_prefix(prefix, text)) {
-        if (!str_has_prefix(text, prefix) ||
-            !str_to_int64(str_slice(text, prefix.size, text.size - prefix.size), &version)) {
+    struct str line = str_trim(str_from(buffer_text(&contents)));
+    if (rc == 0 && !str_has_prefix(lead, line)) {
+        if (!str_has_prefix(line, lead) ||
+            !str_to_int64(str_slice(line, lead.size, line.size - lead.size), &version)) {
             rc = error_set(error, -ENOTSUP, "%s names no format that this klamm knows", path);
         } else if (version != FORMAT_VERSION) {
             rc = error_set(error, -ENOTSUP,
