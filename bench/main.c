@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "bench/load/load.h"
 #include "bench/report.h"
 
@@ -110,17 +111,31 @@ static bool warm_up(struct run *run, const struct row *row, enum contender_kind 
     return true;
 }
 
+/* In a fixed order, what one contender's sample leaves behind would always hit the same other. */
+static void shuffle(enum contender_kind order[static CONTENDER_COUNT], struct random *random)
+{
+    for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
+        size_t place = (size_t)random_below(random, (uint64_t)kind + 1);
+        order[kind] = order[place];
+        order[place] = kind;
+    }
+}
+
 static void run_row(struct run *run, const struct row *row)
 {
     struct result results[ROW_MAX_METRICS] = {{&row->metrics[0]}, {&row->metrics[1]}};
     int rounds = run->rounds * (row->is_close ? CLOSE_ROUNDS_FACTOR : 1);
     bool works[CONTENDER_COUNT];
+    struct random random = {1};
 
     for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
         works[kind] = takes_part(run, row, kind) && warm_up(run, row, kind);
     }
     for (int round = 0; round < rounds; round++) {
-        for (enum contender_kind kind = 0; kind < CONTENDER_COUNT; kind++) {
+        enum contender_kind order[CONTENDER_COUNT] = {0};
+        shuffle(order, &random);
+        for (size_t place = 0; place < CONTENDER_COUNT; place++) {
+            enum contender_kind kind = order[place];
             struct sample sample;
             works[kind] = works[kind] && take_sample(run, row, kind, &sample);
             for (size_t i = 0; works[kind] && i < ROW_MAX_METRICS; i++) {
