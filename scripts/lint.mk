@@ -62,6 +62,8 @@ TIDY_FLAGS = -std=c11 $(INCLUDES) $(CPPFLAGS)
 ANALYZER_STATES ?= 10000
 ANALYZER_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES)
 
+# Saves a tenth of the time, which would go to page faults.
+$(BUILD)/lint/%.tidy: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
 $(BUILD)/lint/%.tidy: %.c .clang-tidy tests/.clang-tidy | $(GENERATED_HEADERS)
 	@mkdir -p $(@D) && $(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	$(call quiet,TIDY)$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) \

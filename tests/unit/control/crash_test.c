@@ -1,6 +1,7 @@
 /* Breaks a save, a restore, a reset and a deletion at every call to the disk, in every way. */
 #include <criterion/criterion.h>
 
+#include "tests/support/seeds.h"
 #include "tests/unit/control/disk.h"
 
 #define SAVED STR("saved")
@@ -82,7 +83,8 @@ static bool break_at(const struct trial *trial, size_t step, uint64_t seed, size
 static void break_at_every_call(struct trial trial)
 {
     size_t outcomes[2] = {0};
-    for (uint64_t seed = 0; seed < (trial.mishap == POWER_CUT ? POWER_CUT_SEEDS : 1); seed++) {
+    uint64_t seeds = trial.mishap == POWER_CUT ? seed_count(POWER_CUT_SEEDS) : 1;
+    for (uint64_t seed = 0; seed < seeds; seed++) {
         for (size_t step = 0; break_at(&trial, step, seed, outcomes);) {
             step++;
         }

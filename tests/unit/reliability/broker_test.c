@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "tests/support/memfs.h"
+#include "tests/support/seeds.h"
 #include "tests/unit/reliability/script.h"
-#include "tests/unit/reliability/seeds.h"
 
 #define FLUSH_ALL "log.flush.interval.messages=1"
 #define FLUSH_NOTHING "log.flush.interval.messages=9223372036854775807"

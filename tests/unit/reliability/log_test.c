@@ -1,8 +1,8 @@
 /* tests/unit/reliability/log_test.c: one log against its model, with every kind of failure. */
 #include <errno.h>
 
+#include "tests/support/seeds.h"
 #include "tests/unit/reliability/model.h"
-#include "tests/unit/reliability/seeds.h"
 
 static void recover(struct model *model, enum model_ending ending)
 {
